@@ -1,0 +1,1 @@
+//! Facts about AMD GPUs: registers, opcodes, processors and occupancy.

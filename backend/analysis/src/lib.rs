@@ -1,0 +1,1 @@
+//! Control flow, liveness and register pressure of machine functions.

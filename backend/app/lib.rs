@@ -1,0 +1,1 @@
+//! The mirscope command line, web service and store.

@@ -1,0 +1,1 @@
+//! The RUN lines of LLVM's lit tests.

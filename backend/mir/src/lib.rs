@@ -1,0 +1,1 @@
+//! mirscope's function model, with a reader and a printer for LLVM Machine IR.

@@ -1,0 +1,1 @@
+//! Summaries and charts of what mirscope's analyses find.

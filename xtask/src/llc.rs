@@ -1,0 +1,47 @@
+//! Runs `llc`, the judge of every comparison.
+
+use std::io::{Seek, Write};
+use std::process::Command;
+
+use anyhow::{Context, Result};
+
+/// What one run of llc printed.
+pub struct Output {
+    pub succeeded: bool,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+/// LLVM 22's llc: `$LLC`, or else Debian's name for it.
+pub fn command() -> Command {
+    let mut command = Command::new(std::env::var_os("LLC").unwrap_or_else(|| "llc-22".into()));
+    // Some tests crash llc, and symbolising a stack trace takes seconds.
+    command.env("LLVM_DISABLE_SYMBOLIZATION", "1");
+    command
+}
+
+/// The options that select `gpu`, as the kernels are compiled.
+pub fn target_options(gpu: &str) -> [String; 3] {
+    ["-mtriple=amdgcn-amd-amdhsa".into(), format!("-mcpu={gpu}"), "-O3".into()]
+}
+
+/// Runs llc on `input`, which is LLVM IR unless `options` has `-x=mir`.
+pub fn run(options: impl IntoIterator<Item = impl AsRef<str>>, input: &str) -> Result<Output> {
+    let mut file = tempfile::tempfile()?;
+    file.write_all(input.as_bytes())?;
+    file.rewind()?;
+    let mut command = command();
+    for option in options {
+        command.arg(option.as_ref());
+    }
+    let output = command
+        .args(["-o", "-"])
+        .stdin(file)
+        .output()
+        .context("could not run llc: install LLVM 22, or set LLC to its llc")?;
+    Ok(Output {
+        succeeded: output.status.success(),
+        stdout: String::from_utf8_lossy(&output.stdout).into_owned(),
+        stderr: String::from_utf8_lossy(&output.stderr).into_owned(),
+    })
+}
