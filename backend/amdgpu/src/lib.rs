@@ -5,3 +5,9 @@ mod register;
 pub use register::{
     Lanes, PhysicalRegister, RegisterFile, SubRegister, count_registers, lowest_lanes,
 };
+
+mod gpu;
+mod subtarget;
+
+pub use gpu::{Family, Generation, Gpu, UnknownGpu, UnknownWaveSize, WaveSize};
+pub use subtarget::Subtarget;
