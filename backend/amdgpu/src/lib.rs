@@ -7,7 +7,12 @@ pub use register::{
 };
 
 mod gpu;
+mod occupancy;
 mod subtarget;
 
 pub use gpu::{Family, Generation, Gpu, UnknownGpu, UnknownWaveSize, WaveSize};
+pub use occupancy::{
+    Budget, CallingConvention, FunctionLimits, Limit, Limiter, NextStep, Occupancy, OccupancyStep,
+    Reduction, RegisterCounts, Resources,
+};
 pub use subtarget::Subtarget;
