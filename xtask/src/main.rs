@@ -1,5 +1,6 @@
 //! Chores that need LLVM or take too long for `cargo test`. Run them with `cargo xtask`.
 
+mod gpus;
 mod llc;
 
 use anyhow::Result;
@@ -7,8 +8,13 @@ use clap::Parser;
 
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
-enum Task {}
+enum Task {
+    /// Compare the processor list, register budgets and occupancy with llc.
+    Gpus(gpus::Options),
+}
 
 fn main() -> Result<()> {
-    match Task::parse() {}
+    match Task::parse() {
+        Task::Gpus(options) => gpus::run(&options),
+    }
 }

@@ -33,7 +33,8 @@ impl Resources {
         let (vgpr, agpr) = if gpu.has_unified_vector_file() {
             self.split(&vector)
         } else if gpu.has_agprs() {
-            (vector.clone(), vector.clone())
+            let reason = format!("{}, and {gpu} keeps the last for copying AGPRs", vector.reason);
+            (limit(vector.registers.saturating_sub(1), reason), vector.clone())
         } else {
             (vector.clone(), limit(0, format!("{gpu} has no AGPRs")))
         };

@@ -9,11 +9,12 @@ mod waves;
 
 use serde::{Deserialize, Serialize};
 
+use crate::gpu::Traits;
 use crate::{Generation, Subtarget};
 pub use budget::{Budget, Limit};
 use function::Requests;
 pub use function::{CallingConvention, FunctionLimits};
-use hardware::Hardware;
+use hardware::{FIXED_SGPRS, Hardware};
 pub use waves::{Limiter, NextStep, Occupancy, OccupancyStep, Reduction};
 
 /// Numbers of 32-bit registers in each file.
@@ -48,6 +49,11 @@ impl Subtarget {
         } else {
             vgprs.max(agprs)
         }
+    }
+
+    /// LLVM's `; TotalNumSgprs` for a kernel that needs this many, extra ones included.
+    pub fn reported_sgprs(&self, needed: u32) -> u32 {
+        if self.gpu.has(Traits::SGPR_INIT_BUG) { FIXED_SGPRS } else { needed }
     }
 
     /// The SGPRs that a wave needs beyond its numbered ones.

@@ -142,7 +142,7 @@ proptest! {
         if resources.subtarget.gpu.has_unified_vector_file() {
             prop_assert!(vgpr.registers + agpr.registers <= vector.registers);
         } else {
-            prop_assert_eq!(vgpr.registers, vector.registers);
+            prop_assert!(vgpr.registers.max(agpr.registers) <= vector.registers);
         }
     }
 }
