@@ -1,1 +1,10 @@
 //! The mirscope command line, web service and store.
+//!
+//! [`cli`] and [`web`] are the two ways in. [`service`] derives answers from what [`store`] keeps.
+
+pub mod cli;
+mod error;
+pub mod service;
+pub mod store;
+mod target;
+pub mod web;

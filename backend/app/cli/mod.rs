@@ -1,0 +1,44 @@
+//! The command line. Only serving starts an async runtime or opens the database.
+
+mod io;
+mod serve;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Runs the command that the process was given.
+pub fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    let outcome = match arguments.command {
+        None => arguments.open.run(),
+        Some(Command::Serve(serve)) => serve.run(),
+    };
+    let outcome = outcome.unwrap_or_else(|error| {
+        io::complain(format_args!("error: {error:#}"));
+        Outcome::UnusableInput
+    });
+    ExitCode::from(outcome as u8)
+}
+
+/// Shows where the registers go in AMD GPU code
+#[derive(Parser)]
+#[command(name = "mirscope", version, args_conflicts_with_subcommands = true)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    open: serve::Open,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Run the web service
+    Serve(serve::Serve),
+}
+
+/// The exit status.
+enum Outcome {
+    Success = 0,
+    UnusableInput = 2,
+}

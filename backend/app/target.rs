@@ -1,0 +1,19 @@
+//! What a user can say about the GPU that code is for.
+
+use mirscope_amdgpu::{Gpu, WaveSize};
+use serde::{Deserialize, Serialize};
+
+/// The same names serve as options, in queries and in the store. What is left out comes from the
+/// file.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, clap::Args, Serialize, Deserialize)]
+pub struct Target {
+    /// The GPU, such as gfx942 [default: from the file]
+    #[arg(long, value_name = "GPU")]
+    pub mcpu: Option<Gpu>,
+    /// Lanes in a wave [default: from the file, or the GPU's own]
+    #[arg(long, value_name = "32|64")]
+    pub wave: Option<WaveSize>,
+    /// The LDS that a workgroup uses, for kernels that size it at launch
+    #[arg(long, value_name = "BYTES")]
+    pub lds: Option<u32>,
+}

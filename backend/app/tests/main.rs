@@ -1,0 +1,17 @@
+//! Tests of the router in process, and of the binary as a user runs it.
+
+mod guards;
+mod pages;
+mod process;
+mod serving;
+mod site;
+mod uploads;
+
+const GEMM: &str = include_str!("../../../samples/gemm.mir");
+const MISTAKES: &str = include_str!("../../../samples/mistakes.mir");
+
+/// A file of one function, whose only block is `body`.
+fn function(name: &str, body: &str) -> String {
+    let body: String = body.lines().map(|line| format!("    {}\n", line.trim())).collect();
+    format!("---\nname: {name}\nbody: |\n  bb.0:\n{body}...\n")
+}

@@ -1,0 +1,52 @@
+//! Short ways to run the binary.
+
+use std::io::{BufRead, BufReader};
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+
+/// The binary, run in samples/ with its output captured.
+pub fn mirscope(arguments: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_mirscope"));
+    command.args(arguments.split_whitespace()).current_dir("samples");
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command
+}
+
+/// A service on a free port of loopback. Dropping it is `kill -9`.
+pub struct Server {
+    pub process: Child,
+    /// What it printed first.
+    pub link: String,
+}
+
+impl Server {
+    pub fn start(arguments: &str, data: &Path) -> Server {
+        let mut command = mirscope(arguments);
+        command.args(["--listen", "127.0.0.1:0", "--data"]).arg(data);
+        let mut process = command.spawn().unwrap();
+        let output = BufReader::new(process.stdout.take().unwrap());
+        Server { link: output.lines().next().unwrap().unwrap(), process }
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        _ = self.process.kill();
+        _ = self.process.wait();
+    }
+}
+
+pub fn get(url: &str) -> String {
+    agent().get(url).call().unwrap().body_mut().read_to_string().unwrap()
+}
+
+/// The id of the upload, if the service acknowledged it.
+pub fn upload(origin: &str, text: &str) -> Option<String> {
+    let mut reply = agent().post(format!("{origin}/api/v1/uploads")).send(text).ok()?;
+    let reply: serde_json::Value = serde_json::from_reader(reply.body_mut().as_reader()).ok()?;
+    Some(reply["id"].as_str()?.to_owned())
+}
+
+fn agent() -> ureq::Agent {
+    ureq::Agent::config_builder().proxy(None).build().into()
+}

@@ -1,0 +1,103 @@
+//! The REST routes of uploads.
+
+use std::sync::Arc;
+
+use axum::Json;
+use axum::body::{Bytes, HttpBody};
+use axum::extract::multipart::MultipartError;
+use axum::extract::{FromRequest, Multipart, Query, Request, State};
+use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE, LOCATION};
+use axum::http::{HeaderMap, StatusCode};
+use axum::response::{IntoResponse, Response};
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Error, Result};
+use crate::service::{Limits, NewFile, Service};
+use crate::store::Id;
+use crate::target::Target;
+
+#[derive(Deserialize)]
+pub struct CreateQuery {
+    name: Option<String>,
+}
+
+/// Takes one file as the body, or any number as `multipart/form-data`.
+pub async fn create(
+    State(service): State<Arc<Service>>,
+    Query(query): Query<CreateQuery>,
+    Query(target): Query<Target>,
+    headers: HeaderMap,
+    request: Request,
+) -> Result<Response> {
+    let name = query.name.as_deref().unwrap_or("upload.mir");
+    let files = receive(request, name, service.limits).await?;
+    let id = service.create_upload(files, target).await?;
+    Ok(created(&headers, id, &format!("/u/{id}")))
+}
+
+#[derive(Deserialize)]
+pub struct SourceQuery {
+    #[serde(default)]
+    file: usize,
+}
+
+/// One file's bytes, exactly as they were uploaded.
+pub async fn source(
+    State(service): State<Arc<Service>>,
+    id: Id,
+    Query(query): Query<SourceQuery>,
+) -> Result<Response> {
+    let NewFile { name, bytes } = service.source(id, query.file).await?;
+    let base_name = name.rsplit(['/', '\\']).next().unwrap_or_default();
+    let safe_name =
+        base_name.replace(|c: char| !c.is_ascii_alphanumeric() && !".-+".contains(c), "_");
+    let disposition = format!("attachment; filename=\"{safe_name}\"");
+    let headers =
+        [(CONTENT_TYPE, "text/plain; charset=utf-8"), (CONTENT_DISPOSITION, &disposition)];
+    Ok((headers, bytes).into_response())
+}
+
+/// The reply for something new, whose page is at `path`.
+pub fn created(request: &HeaderMap, id: Id, path: &str) -> Response {
+    #[derive(Serialize)]
+    struct Created {
+        id: Id,
+        url: String,
+    }
+    let origin = super::guard::host(request).map(|host| format!("http://{host}"));
+    let url = origin.unwrap_or_default() + path;
+    (StatusCode::CREATED, [(LOCATION, path)], Json(Created { id, url })).into_response()
+}
+
+async fn receive(request: Request, default_name: &str, limits: Limits) -> Result<Vec<NewFile>> {
+    // Refused on its Content-Length, a large body need not be sent at all.
+    limits.check_upload_size(request.body().size_hint().lower())?;
+    let refuse = |status, text| match status {
+        StatusCode::PAYLOAD_TOO_LARGE => limits.upload_too_large(),
+        _ => Error::BadRequest(text),
+    };
+
+    // Any other type is the file itself, whatever it claims: curl calls every body a form.
+    let content_type = request.headers().get(CONTENT_TYPE).and_then(|value| value.to_str().ok());
+    if !content_type.is_some_and(|value| value.to_lowercase().starts_with("multipart/form-data")) {
+        let bytes = Bytes::from_request(request, &()).await;
+        let bytes = bytes.map_err(|error| refuse(error.status(), error.body_text()))?;
+        return Ok(vec![NewFile { name: default_name.to_owned(), bytes }]);
+    }
+
+    let form = Multipart::from_request(request, &()).await;
+    let mut form = form.map_err(|error| refuse(error.status(), error.body_text()))?;
+    let refuse_part = |error: MultipartError| refuse(error.status(), error.body_text());
+    let mut files = Vec::new();
+    while let Some(part) = form.next_field().await.map_err(refuse_part)? {
+        limits.check_file_count(files.len() + 1)?;
+        if let Some(option @ ("mcpu" | "wave" | "lds" | "name")) = part.name() {
+            return Err(Error::BadRequest(format!(
+                "Each part of the form is a file. Put {option} in the query: ?{option}=..."
+            )));
+        }
+        let name = part.file_name().unwrap_or(default_name).to_owned();
+        files.push(NewFile { name, bytes: part.bytes().await.map_err(refuse_part)? });
+    }
+    Ok(files)
+}
