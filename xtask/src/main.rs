@@ -1,5 +1,6 @@
 //! Chores that need LLVM or take too long for `cargo test`. Run them with `cargo xtask`.
 
+mod facts;
 mod gpus;
 mod llc;
 
@@ -11,10 +12,13 @@ use clap::Parser;
 enum Task {
     /// Compare the processor list, register budgets and occupancy with llc.
     Gpus(gpus::Options),
+    /// Generate the opcode and register facts from LLVM 22.
+    Facts(facts::Options),
 }
 
 fn main() -> Result<()> {
     match Task::parse() {
         Task::Gpus(options) => gpus::run(&options),
+        Task::Facts(options) => facts::run(&options),
     }
 }

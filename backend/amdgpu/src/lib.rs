@@ -1,7 +1,15 @@
 //! Facts about AMD GPUs: registers, opcodes, processors and occupancy.
 
+mod name_index;
+mod opcode;
 mod register;
+mod register_class;
+mod register_mask;
+mod register_run;
 
+pub use opcode::{
+    HardwareMode, Opcode, OpcodeFlags, OperandFacts, OperandName, OperandType, ValueType,
+};
 pub use register::{
     Lanes, PhysicalRegister, RegisterFile, SubRegister, count_registers, lowest_lanes,
 };
@@ -15,4 +23,6 @@ pub use occupancy::{
     Budget, CallingConvention, FunctionLimits, Limit, Limiter, NextStep, Occupancy, OccupancyStep,
     Reduction, RegisterCounts, Resources,
 };
+pub use register_class::RegisterClass;
+pub use register_mask::RegisterMask;
 pub use subtarget::Subtarget;
