@@ -1,1 +1,107 @@
-//! The RUN lines of LLVM's lit tests.
+//! The RUN lines of LLVM's lit tests. They are read as text and never reach a shell.
+
+/// One RUN command, with its continuation lines joined.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct RunLine {
+    /// The line on which it starts.
+    pub line: u32,
+    pub command: String,
+}
+
+/// The RUN commands in the comments of `text`.
+pub fn run_lines(text: &str) -> Vec<RunLine> {
+    let mut runs: Vec<RunLine> = Vec::new();
+    let (mut line, mut counted) = (1, 0);
+    let mut is_continued = false;
+    for found in memchr::memmem::find_iter(text.as_bytes(), b"RUN:") {
+        let before = &text.as_bytes()[counted..found];
+        let newlines = memchr::memchr_iter(b'\n', before).count() as u32;
+        let leader = &before[memchr::memrchr(b'\n', before).map_or(0, |newline| newline + 1)..];
+        let starts_line = newlines > 0 || counted == 0;
+        (line, counted) = (line + newlines, found);
+        // Test authors switch a line off by writing XUN or NORUN.
+        if !starts_line || !leader.iter().all(|byte| b"#;/ \t".contains(byte)) {
+            continue;
+        }
+        let command = text[found + "RUN:".len()..].lines().next().unwrap_or("").trim();
+        let piece = command.trim_end_matches('\\').trim_end();
+        match runs.last_mut().filter(|_| is_continued) {
+            Some(run) => run.command.extend([" ", piece]),
+            None => runs.push(RunLine { line, command: piece.to_owned() }),
+        }
+        is_continued = command.ends_with('\\');
+    }
+    runs
+}
+
+impl RunLine {
+    /// The values of an option of the first command in the pipeline, given as `-name=value`,
+    /// `--name=value` or `-name value`.
+    pub fn values_of<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
+        let mut words = self.command.split_whitespace().take_while(|word| *word != "|");
+        std::iter::from_fn(move || {
+            loop {
+                let option =
+                    words.next()?.strip_prefix('-').map(|word| word.trim_start_matches('-'));
+                let value = match option.and_then(|option| option.strip_prefix(name)) {
+                    Some("") => words.next(),
+                    Some(rest) => rest.strip_prefix('='),
+                    None => None,
+                };
+                if let Some(value) = value {
+                    return Some(value.trim_matches(['"', '\'']));
+                }
+            }
+        })
+    }
+
+    /// The architecture, such as `amdgcn`, from `-march` or else `-mtriple`.
+    pub fn architecture(&self) -> Option<&str> {
+        self.values_of("march")
+            .last()
+            .or_else(|| self.values_of("mtriple").last()?.split('-').next())
+    }
+
+    pub fn cpu(&self) -> Option<&str> {
+        self.values_of("mcpu").last()
+    }
+
+    /// All `-mattr` features, joined by commas.
+    pub fn features(&self) -> String {
+        self.values_of("mattr").collect::<Vec<_>>().join(",")
+    }
+
+    /// Whether the command is expected to fail.
+    pub fn is_negated(&self) -> bool {
+        self.command.starts_with("not ")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn continuation_lines_are_joined() {
+        let runs = run_lines(
+            "# title\n# RUN: llc -mtriple=amdgcn-- \\\n# RUN:   -mcpu gfx90a %s\n; RUN: not llc\n",
+        );
+        assert_eq!(runs.len(), 2);
+        assert_eq!(
+            (runs[0].line, runs[0].architecture(), runs[0].cpu()),
+            (2, Some("amdgcn"), Some("gfx90a"))
+        );
+        assert_eq!((runs[1].line, runs[1].is_negated()), (4, true));
+    }
+
+    #[test]
+    fn lines_that_are_switched_off_do_not_count() {
+        assert_eq!(run_lines("# NORUN: llc\n# FIXME-RUN: llc\n# XUN: llc RUN: llc"), []);
+    }
+
+    #[test]
+    fn options_end_at_the_pipe() {
+        let run = &run_lines("# RUN: llc -mattr=+a --mattr='-b' -mcpux=1 %s | llc -mcpu=gfx900")[0];
+        assert_eq!((run.features().as_str(), run.cpu()), ("+a,-b", None));
+    }
+}
