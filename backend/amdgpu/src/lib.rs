@@ -15,10 +15,15 @@ pub use register::{
 };
 
 mod gpu;
+mod matrix;
 mod occupancy;
 mod subtarget;
 
 pub use gpu::{Family, Generation, Gpu, UnknownGpu, UnknownWaveSize, WaveSize};
+pub use matrix::{
+    ElementType, Layout, LayoutError, Matrix, MatrixInstruction, MatrixKind, MatrixModifiers,
+    Placement,
+};
 pub use occupancy::{
     Budget, CallingConvention, FunctionLimits, Limit, Limiter, NextStep, Occupancy, OccupancyStep,
     Reduction, RegisterCounts, Resources,
