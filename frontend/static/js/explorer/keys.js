@@ -1,0 +1,168 @@
+/** The keys: one table both binds them and fills the help that `?` shows. */
+
+import { byId, closest, element, fill } from "../draw/dom.js";
+import { registersIn } from "../draw/highlight.js";
+import { findMatches, stepThrough } from "./search.js";
+import { Access } from "./types.js";
+
+/** @import { Page, View } from "./views/index.js" */
+
+/** @typedef {[help: string, actions: Record<string, () => void>]} Binding */
+
+const PAGE = 30;
+/** @type {Record<string, string>} */
+const KEY_NAMES = {
+  ArrowDown: "↓",
+  ArrowUp: "↑",
+  ArrowLeft: "←",
+  ArrowRight: "→",
+  PageDown: "PgDn",
+  PageUp: "PgUp",
+  Escape: "Esc",
+};
+
+/**
+ * @param {Page} page
+ * @param {View[]} views
+ */
+export function attachKeys(page, views) {
+  const dialog = /** @type {HTMLDialogElement} */ (byId("help"));
+  const sections = { Move: moving(page), Select: selecting(page), Look: looking(page, views) };
+  sections.Look.push(["This help", { "?": () => dialog.showModal() }]);
+  byId("open-help").onclick = () => dialog.showModal();
+
+  /** @param {Binding} binding */
+  const explain = ([help, actions]) => [
+    element(
+      "dt",
+      {},
+      ...Object.keys(actions).map((key) => element("kbd", {}, KEY_NAMES[key] ?? key)),
+    ),
+    element("dd", {}, help),
+  ];
+  fill(
+    byId("help-keys"),
+    ...Object.entries(sections).map(([title, bindings]) =>
+      element(
+        "section",
+        {},
+        element("h3", {}, title),
+        element("dl", {}, ...bindings.flatMap(explain)),
+      ),
+    ),
+  );
+
+  const bindings = Object.values(sections).flat();
+  const actions = new Map(bindings.flatMap(([, actions]) => Object.entries(actions)));
+  addEventListener("keydown", (event) => {
+    const typing = closest(event, "input:not([type=checkbox]), select, textarea");
+    const modified = event.ctrlKey || event.metaKey || event.altKey;
+    const action = actions.get(event.key);
+    if (!action || typing || modified || dialog.open || event.defaultPrevented) return;
+    event.preventDefault();
+    action();
+  });
+}
+
+/**
+ * @param {Page} page
+ * @returns {Binding[]}
+ */
+function moving({ model, store }) {
+  const { peak, blocks, notes, code } = model.data;
+  /** @param {number} distance */
+  const by = (distance) => () => store.select((store.state.at ?? -1) + distance);
+  /**
+   * @param {string} forward
+   * @param {string} back
+   * @param {() => number[]} places
+   */
+  const through = (forward, back, places) => ({
+    [forward]: () => stepThrough(store, places(), 1),
+    [back]: () => stepThrough(store, places(), -1),
+  });
+  const starts = () => blocks.start.filter((start) => start < model.length);
+  const traffic = () => [...code.spills, ...code.reloads].sort((a, b) => a - b);
+  return [
+    ["The peak", { p: () => peak !== null && store.jump(peak) }],
+    ["Next, previous instruction", { ArrowDown: by(1), ArrowUp: by(-1), j: by(1), k: by(-1) }],
+    ["A page down, up", { PageDown: by(PAGE), PageUp: by(-PAGE) }],
+    ["First, last instruction", { Home: by(-model.length), End: by(model.length) }],
+    ["Next, previous block", through("]", "[", starts)],
+    ["Next, previous spill or reload", through("l", "L", traffic)],
+    [
+      "Next, previous finding",
+      through("f", "F", () => notes.map(({ line }) => model.instructionNear(line))),
+    ],
+    ["Next, previous match", through("n", "N", () => findMatches(model, store.state.search))],
+    [
+      "Next, previous access to the register",
+      through("u", "U", () => model.instructionsTouching(model.resolve(store.state.register))),
+    ],
+  ];
+}
+
+/**
+ * @param {Page} page
+ * @returns {Binding[]}
+ */
+function selecting({ model, store }) {
+  /** @param {1 | -1} direction */
+  const operand = (direction) => () => {
+    const { at, register } = store.state;
+    if (at === null) return;
+    const names = [...new Set(registersIn(model.data.code.text[at]))].filter(model.toneOf);
+    const current = names.indexOf(register ?? "");
+    const next = current < 0 ? Math.min(direction, 0) : (current + direction) % names.length;
+    store.set({ register: names.at(next) ?? register });
+  };
+  /** @param {1 | -1} direction */
+  const extend = (direction) => () => {
+    const { at, range } = store.state;
+    if (at === null || at + direction < 0 || at + direction >= model.length) return;
+    const anchor = range === null ? at : range[0] === at ? range[1] - 1 : range[0];
+    const next = at + direction;
+    store.select(next, { range: [Math.min(anchor, next), Math.max(anchor, next) + 1] });
+  };
+  const definition = () => {
+    const registers = model.resolve(store.state.register);
+    stepThrough(
+      store,
+      model.instructionsTouching(registers, (flags) => flags & Access.DEF),
+      -1,
+    );
+  };
+  const release = () => {
+    const { range, register } = store.state;
+    store.set(range ? { range: null } : register ? { register: null } : { search: "" });
+  };
+  return [
+    ["Next, previous operand", { ArrowRight: operand(1), ArrowLeft: operand(-1) }],
+    ["The register's previous def", { g: definition }],
+    ["Extend the range down, up", { J: extend(1), K: extend(-1) }],
+    ["Search", { "/": () => /** @type {HTMLInputElement} */ (byId("search")).select() }],
+    ["Let go of the range, register or search", { Escape: release }],
+    ["Copy a link to this view", { y: () => byId("share").click() }],
+  ];
+}
+
+/**
+ * @param {Page} page
+ * @param {View[]} views
+ * @returns {Binding[]}
+ */
+function looking({ store }, views) {
+  const tabs = views.map(({ id }, index) => [`${index + 1}`, () => store.set({ view: id })]);
+  const toRange = () => {
+    const { range } = store.state;
+    if (range) store.zoomTo(range[0], range[1] - range[0]);
+  };
+  const toggleText = () => store.setOption("text", store.state.options.text ? "" : "full");
+  return [
+    ["Tabs", Object.fromEntries(tabs)],
+    ["Zoom in, out", { w: () => store.zoomBy(2 / 3), s: () => store.zoomBy(3 / 2) }],
+    ["Pan left, right", { a: () => store.panBy(-0.15), d: () => store.panBy(0.15) }],
+    ["Zoom to the range, to everything", { z: toRange, 0: () => store.set({ zoom: null }) }],
+    ["Compact or full text", { t: toggleText }],
+  ];
+}

@@ -1,0 +1,151 @@
+/** The values that make up an instruction's pressure, sorted into the groups that explain it. */
+
+import { countLanes } from "./model.js";
+import { Access } from "./types.js";
+
+/** @import { Model } from "./model.js" */
+/** @import { File } from "./types.js" */
+
+/**
+ * A register, or neighbouring physical registers that are written and read together.
+ * @typedef {object} Value
+ * @property {number[]} registers
+ * @property {File} file
+ * @property {number} lanes of each register
+ * @property {number} size in 32-bit registers
+ * @property {number} point where it is live: just before or just after the instruction
+ *
+ * @typedef {{title: string, hint: string, values: Value[]}} Group
+ */
+
+/**
+ * @param {Model} model
+ * @param {number} instruction
+ * @returns {Group[]} those that are not empty, each with its largest value first
+ */
+export function liveGroups(model, instruction) {
+  const loop = model.loopOf(instruction);
+  const region = loop < 0 ? "block" : "loop";
+  /** @type {Group[]} */
+  const groups = [
+    ["Accumulators", "Matrix instructions add their results into these."],
+    [`Used in this ${region}`, `Read or written in this ${region}.`],
+    ["Only passing through", `Held across this ${region}, which never touches them.`],
+    ["On the stack", "Stack slots that hold a value here. They take no registers."],
+  ].map(([title, hint]) => ({ title, hint, values: [] }));
+  const [accumulators, used, passing, stack] = groups;
+
+  const spans = regionSpans(model, model.blockOf(instruction), loop);
+  /** @param {number} register */
+  const isTouched = (register) =>
+    spans.some(([start, end]) => {
+      const [low, high] = model.accessesOf(register, start, end);
+      return low < high;
+    });
+  for (const value of neededValues(model, instruction)) {
+    const [register] = value.registers;
+    if (value.file === "stack") stack.values.push(value);
+    else if (holdsAccumulator(model, value)) accumulators.values.push(value);
+    else (isTouched(register) ? used : passing).values.push(value);
+  }
+  for (const { values } of groups) values.sort((a, b) => b.size - a.size);
+  return groups.filter(({ values }) => values.length > 0);
+}
+
+/**
+ * What an instruction needs of each file: whichever is more of what is live before it with its
+ * early-clobber defs, and what is live after it with its dead defs.
+ * @param {Model} model
+ * @param {number} instruction
+ * @returns {Value[]}
+ */
+export function neededValues(model, instruction) {
+  const { accesses, name } = model.registers;
+  /** @type {Map<File, [Value[], Value[]]>} */
+  const sides = new Map();
+  for (let register = 0; register < name.length; register++) {
+    const { file, counted } = model.shapeOf(register);
+    if (!counted && file !== "stack") continue;
+    const masks = [0, 1].map((side) => model.lanesAt(register, 2 * instruction + side));
+    const [low, high] = model.accessesOf(register, instruction, instruction + 1);
+    for (let index = low; index < high; index++) {
+      if (accesses.flags[index] & Access.EARLY_CLOBBER) masks[0] |= accesses.lanes[index];
+      if (accesses.flags[index] & Access.DEF) masks[1] |= accesses.lanes[index];
+    }
+    masks.forEach((lanes, side) => {
+      if (!lanes) return;
+      const values = sides.get(file) ?? [[], []];
+      sides.set(file, values);
+      const point = 2 * instruction + side;
+      values[side].push({ registers: [register], file, lanes, size: countLanes(lanes), point });
+    });
+  }
+  return [...sides.values()].flatMap(([before, after]) =>
+    joinTuples(model, totalSize(before) > totalSize(after) ? before : after),
+  );
+}
+
+/** @param {Value[]} values */
+export function totalSize(values) {
+  return values.reduce((sum, value) => sum + value.size, 0);
+}
+
+/**
+ * @param {Model} model
+ * @param {Value} value
+ */
+function holdsAccumulator(model, { registers: [register], point }) {
+  const [segment, end] = model.segmentsOf(register, point, point + 1);
+  return segment < end && model.accumulates.has(segment);
+}
+
+/**
+ * @param {Model} model
+ * @param {Value[]} values in the order of their registers
+ */
+function joinTuples(model, values) {
+  const { instruction } = model.registers.accesses;
+  /** @type {Value[]} */
+  const joined = [];
+  let previous = { number: Number.NaN, earlier: -1, later: -1 };
+  for (const value of values) {
+    const [register] = value.registers;
+    const [low, high] = model.accessesOf(register);
+    const [next] = model.accessesOf(register, (value.point + 1) >> 1);
+    const current = {
+      number: model.numberOf(register),
+      earlier: next > low ? instruction[next - 1] : -1,
+      later: next < high ? instruction[next] : -1,
+    };
+    const last = joined.at(-1);
+    const together = current.earlier === previous.earlier && current.later === previous.later;
+    if (last && together && current.number === previous.number + 1) {
+      last.registers.push(register);
+      last.size += value.size;
+    } else {
+      joined.push(value);
+    }
+    previous = current;
+  }
+  return joined;
+}
+
+/**
+ * The runs of instructions in a loop, or in the block where there is no loop.
+ * @param {Model} model
+ * @param {number} block
+ * @param {number} loop
+ */
+function regionSpans(model, block, loop) {
+  if (loop < 0) return [model.instructionsOf(block)];
+  /** @type {[number, number][]} */
+  const spans = [];
+  for (let member = 0; member < model.predecessors.length; member++) {
+    if (!model.isInLoop(member, loop)) continue;
+    const span = model.instructionsOf(member);
+    const last = spans.at(-1);
+    if (last?.[1] === span[0]) last[1] = span[1];
+    else spans.push(span);
+  }
+  return spans;
+}

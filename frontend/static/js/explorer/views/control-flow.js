@@ -1,0 +1,12 @@
+/** The Control flow tab: the graph of blocks, and a table of the loops. */
+
+import { element } from "../../draw/dom.js";
+import { FlowGraph } from "./flow-graph.js";
+import { loopTable } from "./loop-table.js";
+
+/** @type {import("./index.js").View} */
+export const controlFlowView = {
+  id: "flow",
+  label: "Control flow",
+  create: (page) => element("div", "view flow-view", new FlowGraph(page).element, loopTable(page)),
+};

@@ -1,0 +1,91 @@
+/** What each loop costs, in a table that sorts by any column. */
+
+import { element, fill, link, plural } from "../../draw/dom.js";
+
+/** @import { Loop } from "../types.js" */
+/** @import { Page } from "./index.js" */
+
+/** @typedef {{label: string, hint: string, tone?: string, of: (loop: Loop) => number}} Column */
+
+/** A function can have thousands of loops. Sorting brings any of them to the top. */
+const MOST_ROWS = 300;
+
+/** @type {Column[]} */
+const COSTS = [
+  { label: "Spills", hint: "Stores to a spill slot", tone: "stack", of: (loop) => loop.spills },
+  { label: "Reloads", hint: "Loads from a spill slot", tone: "stack", of: (loop) => loop.reloads },
+  { label: "Moves", hint: "Copies between registers", of: (loop) => loop.moves },
+  { label: "Matrix", hint: "MFMA and WMMA instructions", of: (loop) => loop.matrix },
+  { label: "Nops", hint: "S_NOP and V_NOP", of: (loop) => loop.nops },
+];
+
+/** @param {Page} page */
+export function loopTable({ model, store }) {
+  const { loops, blocks, pressure, summary } = model.data;
+  if (loops.length === 0) return element("div", "loops muted", "This function has no loops.");
+
+  /** @type {Column[]} */
+  const columns = [
+    { label: "Size", hint: "Instructions", of: (loop) => loop.instructions },
+    ...pressure.map(({ label, file }, series) => ({
+      label,
+      hint: "The peak in the loop",
+      tone: file,
+      of: (/** @type {Loop} */ loop) => loop.peak[series],
+    })),
+    ...(summary.peak ? COSTS : []),
+  ];
+
+  /** @param {number} index */
+  const row = (index) => {
+    const loop = loops[index];
+    const go = () => store.jump(loop.peak_at ?? blocks.start[loop.header]);
+    const name = element("td", "mono", link(blocks.name[loop.header], go, "Select its peak"));
+    name.style.paddingLeft = `${10 * loop.depth}px`;
+    name.title = `Depth ${loop.depth}, ${plural(loop.blocks, "block")}`;
+    const cells = columns.map(({ of, tone = "" }) =>
+      element("td", `number ${of(loop) === 0 ? "muted" : tone}`, `${of(loop)}`),
+    );
+    const { at } = store.state;
+    const ariaCurrent = at !== null && model.loopOf(at) === index ? "true" : null;
+    return element("tr", { ariaCurrent }, name, ...cells);
+  };
+
+  const body = element("tbody");
+  const headings = [{ label: "Loop", hint: "Its header block" }, ...columns].map(
+    ({ label, hint }, index) => {
+      const sort = link(label, () => store.setOption("loops", index > 0 ? label : ""), hint);
+      return element("th", index > 0 ? "number" : "", sort);
+    },
+  );
+  const show = () => {
+    const column = columns.find(({ label }) => label === store.state.options.loops);
+    const order = [...loops.keys()];
+    if (column) order.sort((a, b) => column.of(loops[b]) - column.of(loops[a]));
+    headings.forEach((heading, index) => {
+      heading.ariaSort = column && columns[index - 1] === column ? "descending" : null;
+    });
+    fill(body, ...order.slice(0, MOST_ROWS).map(row));
+  };
+  show();
+  store.watch(["at", "options"], show);
+
+  const limit = `The first ${MOST_ROWS} of ${plural(loops.length, "loop")} in this order. `;
+  return element(
+    "div",
+    "loops",
+    element(
+      "table",
+      { ariaLabel: "Loops" },
+      element("thead", {}, element("tr", {}, ...headings)),
+      body,
+    ),
+    element(
+      "p",
+      "muted",
+      loops.length > MOST_ROWS && limit,
+      "Instructions are counted once as written, with those of inner loops. " +
+        "Choose a loop to select its peak.",
+    ),
+  );
+}
