@@ -8,9 +8,9 @@ use rustc_hash::FxHashMap;
 use crate::header::Header;
 use crate::ir::IrModule;
 use crate::{
-    Block, BlockId, Constraint, Diagnostic, Instruction, IrFunction, Operand, Position, Source,
-    SourceLocation, Span, StackObject, StackSlot, Target, Type, VirtualId, VirtualName,
-    VirtualRegister,
+    Block, BlockId, Constraint, Diagnostic, Instruction, IrFunction, Operand, Position, Register,
+    RegisterOperand, Source, SourceLocation, Span, StackObject, StackSlot, Target, Type, VirtualId,
+    VirtualName, VirtualRegister,
 };
 
 /// A machine function. To edit its code, use [`Self::instruction_mut`], or [`Self::take_code`]
@@ -113,6 +113,16 @@ impl Function {
             Constraint::Generic => Some("_"),
             Constraint::Foreign(name) => Some(self.text(name)),
             Constraint::Unknown => None,
+        }
+    }
+
+    /// The size of the register, or of the part of it, that `operand` names.
+    pub fn operand_bits(&self, operand: &RegisterOperand) -> Option<u32> {
+        match (operand.sub_register, operand.register) {
+            (Some(index), _) => Some(index.bits()),
+            (None, Register::Virtual(id)) => self.virtual_register(id).bits(),
+            (None, Register::Physical(register)) => Some(register.bits()),
+            (None, Register::None | Register::Foreign) => None,
         }
     }
 

@@ -4,6 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
+use crate::source::leading_number;
 use crate::{Source, Span};
 
 #[derive(Debug, Default)]
@@ -118,8 +119,4 @@ impl IrModule {
 /// The text from the value of a node's field on.
 fn field<'a>(node: &'a str, name: &str) -> Option<&'a str> {
     node.split_once(name).map(|(_, value)| value)
-}
-
-fn leading_number(text: &str) -> Option<u32> {
-    text[..text.bytes().take_while(u8::is_ascii_digit).count()].parse().ok()
 }

@@ -26,5 +26,5 @@ pub use module::{Module, Target};
 pub use operand::{Operand, OperandKind, Register, RegisterFlags, RegisterOperand};
 pub use read::{read, read_body};
 pub use source::{Source, Span};
-pub use stack::{StackObject, StackSlot};
+pub use stack::{SpillAccess, StackObject, StackSlot};
 pub use virtual_register::{Bank, Constraint, Type, VirtualId, VirtualName, VirtualRegister};

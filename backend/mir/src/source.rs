@@ -81,3 +81,7 @@ fn clean(text: &str) -> String {
     }
     cleaned
 }
+
+pub(crate) fn leading_number(text: &str) -> Option<u32> {
+    text[..text.bytes().take_while(u8::is_ascii_digit).count()].parse().ok()
+}

@@ -1,0 +1,86 @@
+//! Findings about virtual registers.
+
+use mirscope_amdgpu::Lanes;
+use mirscope_mir::{BlockId, RegisterOperand, Severity};
+
+use super::{Finder, Site};
+use crate::{Access, AccessFlags, Point, VariableId};
+
+impl Finder<'_> {
+    pub(super) fn check_virtuals(&mut self) {
+        let liveness = self.liveness;
+        let mut needed_at_entry = liveness.needed_at_entry().iter().peekable();
+        for variable in (0..self.function.virtuals().len() as u32).map(VariableId) {
+            let step = |access: &Access| liveness.step_of(access.instruction as usize);
+            for together in
+                liveness.accesses(variable).chunk_by(|first, second| step(first) == step(second))
+            {
+                self.check_flags(variable, together);
+            }
+            let needed = needed_at_entry
+                .next_if(|(needed, _)| *needed == variable)
+                .map_or(0, |(_, lanes)| *lanes);
+            self.check_reads(variable, needed);
+        }
+    }
+
+    /// `together` are the accesses of one instruction or bundle.
+    fn check_flags(&mut self, variable: VariableId, together: &[Access]) {
+        let function = self.function;
+        let has = |access: &Access, flag: fn(&RegisterOperand) -> bool| {
+            Site::from(access).operand(function).as_register().is_some_and(flag)
+        };
+        let mut writes = together.iter().filter(|access| access.is_write());
+        // `killed` is about the whole register, whichever part is read, and a def revives it.
+        let (flag, lanes) = match writes.clone().next() {
+            Some(first) if writes.all(|write| has(write, RegisterOperand::is_dead)) => {
+                (Some(first), first.lanes)
+            }
+            Some(_) => return,
+            None => {
+                let mut reads =
+                    together.iter().filter(|access| !access.flags.contains(AccessFlags::PHI));
+                (reads.find(|read| has(read, RegisterOperand::is_killed)), Lanes::MAX)
+            }
+        };
+        let Some(flag) = flag else { return };
+        let after = Point::after(self.liveness.step_of(flag.instruction as usize));
+        let live = self.liveness.lanes_at(variable, after) & lanes;
+        if live != 0 {
+            self.report_flag_on_live(flag.into(), variable, live);
+        }
+    }
+
+    fn check_reads(&mut self, variable: VariableId, needed_at_entry: Lanes) {
+        let accesses = self.liveness.accesses(variable);
+        let undefined =
+            accesses.iter().find(|access| access.flags.contains(AccessFlags::UNDEFINED));
+        if self.liveness.is_assumed(variable) {
+            if let Some(read) = accesses.first() {
+                self.report(Severity::Warning, read.into(), |name| {
+                    format!(
+                        "{name} is read but never written. Write it first, or mark the use `undef`."
+                    )
+                });
+            }
+        } else if let Some(read) = undefined {
+            // The verifier only asks that some part of the register has been written.
+            let severity = if needed_at_entry == 0 { Severity::Note } else { Severity::Warning };
+            self.report(severity, read.into(), |name| {
+                format!("{name} is read, but no write of it comes before. Write it first, or mark the use `undef`.")
+            });
+        } else if needed_at_entry != 0 {
+            let (function, liveness) = (self.function, self.liveness);
+            self.found.add(self.severity, |severity| {
+                let read =
+                    liveness.next_use(function, variable, needed_at_entry, BlockId::ENTRY, 0);
+                let site = Site::from(read.unwrap_or(&accesses[0]));
+                let message = format!(
+                    "Some path reaches this read without writing all of {}.",
+                    site.name(function)
+                );
+                mirscope_mir::Diagnostic::new(severity, site.position(function), message)
+            });
+        }
+    }
+}
