@@ -21,11 +21,17 @@ struct Subtarget {
 /// Opens a data file and writes the comment that describes its lines.
 std::ofstream createDataFile(const std::string &name, const char *description);
 
-/// For each of `opcodes`, the names of the processors that have it, each after a space.
-std::vector<std::string> findProcessors(const llvm::TargetMachine &machine,
-                                        const std::vector<Subtarget> &subtargets,
-                                        const std::vector<unsigned> &opcodes);
+/// Names of processors, each after a space.
+struct Availability {
+  std::string processors;
+  std::string wholeFamilies;
+};
+
+std::vector<Availability> findProcessors(const llvm::TargetMachine &machine,
+                                         const std::vector<Subtarget> &subtargets,
+                                         const std::vector<unsigned> &opcodes);
 
 void writeOpcodes(const llvm::TargetMachine &machine, const std::vector<Subtarget> &subtargets);
 void writeRegisterClasses(const llvm::TargetRegisterInfo &registers);
+void writeSubRegisters(const llvm::TargetRegisterInfo &registers);
 void writeRegisterMasks(const llvm::TargetRegisterInfo &registers);

@@ -62,5 +62,6 @@ int main() {
 
   writeOpcodes(*machine, subtargets);
   writeRegisterClasses(*subtargets[0].info->getRegisterInfo());
+  writeSubRegisters(*subtargets[0].info->getRegisterInfo());
   writeRegisterMasks(*subtargets[0].info->getRegisterInfo());
 }

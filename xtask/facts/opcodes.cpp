@@ -177,7 +177,8 @@ std::string describeRelatives(const MCInstrInfo &info, unsigned opcode) {
 void writeOpcodes(const TargetMachine &machine, const std::vector<Subtarget> &subtargets) {
   auto out = createDataFile(
       "opcodes.txt", "# A name; its numbers in opcode-kinds.txt, operand-lists.txt and\n"
-                     "# processor-sets.txt; and related opcodes.\n");
+                     "# processor-sets.txt (those that have it, then those whose encoding family\n"
+                     "# does); and related opcodes.\n");
   Table kinds("opcode-kinds.txt",
               "# number explicit-defs | flags | implicit defs | implicit uses\n");
   Table operands("operands.txt", "# number name type tied-to early-clobber, then the class,\n"
@@ -196,7 +197,7 @@ void writeOpcodes(const TargetMachine &machine, const std::vector<Subtarget> &su
       opcodes.push_back(opcode);
   auto names = learnOperandNames(info);
 
-  for (auto [opcode, processors] : zip(opcodes, findProcessors(machine, subtargets, opcodes))) {
+  for (auto [opcode, available] : zip(opcodes, findProcessors(machine, subtargets, opcodes))) {
     const MCInstrDesc &description = info.get(opcode);
     std::string list;
     for (unsigned index = 0; index < description.getNumOperands(); ++index) {
@@ -206,7 +207,7 @@ void writeOpcodes(const TargetMachine &machine, const std::vector<Subtarget> &su
     }
     out << info.getName(opcode).str()
         << kinds.number(describeKind(description, *any.getRegisterInfo()))
-        << operandLists.number(list) << processorSets.number(processors)
-        << describeRelatives(info, opcode) << '\n';
+        << operandLists.number(list) << processorSets.number(available.processors)
+        << processorSets.number(available.wholeFamilies) << describeRelatives(info, opcode) << '\n';
   }
 }

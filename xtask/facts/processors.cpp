@@ -83,9 +83,9 @@ bool canDisassemble(const TargetSubtargetInfo &subtarget) {
 
 } // namespace
 
-std::vector<std::string> findProcessors(const TargetMachine &machine,
-                                        const std::vector<Subtarget> &subtargets,
-                                        const std::vector<unsigned> &opcodes) {
+std::vector<Availability> findProcessors(const TargetMachine &machine,
+                                         const std::vector<Subtarget> &subtargets,
+                                         const std::vector<unsigned> &opcodes) {
   struct Candidate {
     const Subtarget *subtarget;
     int encoding;
@@ -111,14 +111,16 @@ std::vector<std::string> findProcessors(const TargetMachine &machine,
     }
   }
 
-  std::vector<std::string> lists;
+  std::vector<Availability> lists;
   for (const auto &ofOpcode : candidates) {
-    std::set<std::string> names;
-    // An encoding that no processor decodes says more about our example than about processors.
-    for (const Candidate &candidate : ofOpcode)
+    std::set<std::string> processors, wholeFamilies;
+    for (const Candidate &candidate : ofOpcode) {
+      wholeFamilies.insert(" " + candidate.subtarget->gpu);
+      // An encoding that no processor decodes says more about our example than about processors.
       if (!candidate.refused || !decodedSomewhere.count(candidate.encoding))
-        names.insert(" " + candidate.subtarget->gpu);
-    lists.push_back(join(names, ""));
+        processors.insert(" " + candidate.subtarget->gpu);
+    }
+    lists.push_back({join(processors, ""), join(wholeFamilies, "")});
   }
   return lists;
 }

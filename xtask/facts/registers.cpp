@@ -1,4 +1,4 @@
-// Register classes and call-preserved masks.
+// Register classes, sub-register indices and call-preserved masks.
 #include "common.h"
 
 #include <map>
@@ -55,6 +55,13 @@ void writeRegisterClasses(const TargetRegisterInfo &info) {
       }
     out << '\n';
   }
+}
+
+void writeSubRegisters(const TargetRegisterInfo &info) {
+  auto out = createDataFile("sub-registers.txt", "# LLVM's number, first bit, size in bits.\n");
+  for (unsigned index = 1; index < info.getNumSubRegIndices(); ++index)
+    out << index << ' ' << info.getSubRegIdxOffset(index) << ' ' << info.getSubRegIdxSize(index)
+        << '\n';
 }
 
 void writeRegisterMasks(const TargetRegisterInfo &info) {

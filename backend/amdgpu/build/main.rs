@@ -20,6 +20,8 @@ fn main() {
     let classes = read_lines("register-classes.txt");
     write_output("register_classes.rs", registers::class_tables(&classes));
     write_output("register_masks.rs", registers::mask_tables(&read_lines("register-masks.txt")));
+    let sub_registers = read_lines("sub-registers.txt");
+    write_output("sub_registers.rs", registers::sub_register_table(&sub_registers));
     let class_names: Vec<&str> = classes.iter().map(|line| words(line)[1]).collect();
     write_output("operands.rs", opcodes::operand_tables(&class_names));
     write_output("opcodes.rs", opcodes::opcode_tables());

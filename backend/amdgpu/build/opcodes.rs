@@ -49,19 +49,20 @@ pub fn opcode_tables() -> String {
     let records = rows.iter().map(|row| {
         let (first_operand, operand_count) = lists[number(row[2])];
         let [kind, first_operand] = [number(row[1]), first_operand].map(two_bytes);
-        let [count, processors] = [operand_count, number(row[3])].map(|n| n.try_into().unwrap());
-        [kind[0], kind[1], first_operand[0], first_operand[1], count, processors]
+        let [count, processors, families] =
+            [operand_count, number(row[3]), number(row[4])].map(|n| n.try_into().unwrap());
+        [kind[0], kind[1], first_operand[0], first_operand[1], count, processors, families]
     });
 
     let mut source = name_table("opcode", &names);
-    source += &format!("static RECORDS: &[[u8; 6]] = {};\n", binary_table("opcodes", records));
+    source += &format!("static RECORDS: &[[u8; 7]] = {};\n", binary_table("opcodes", records));
     source += &array("OPERANDS", "OperandFacts", operands);
     source += &kind_tables();
     source += &processor_sets();
     for relation in ["reversed", "e32", "e64", "untied", "tied", "agpr"] {
         let pairs = rows.iter().enumerate().filter_map(|(opcode, row)| {
             let other =
-                row[4..].iter().find_map(|w| w.strip_prefix(relation)?.strip_prefix('='))?;
+                row[5..].iter().find_map(|w| w.strip_prefix(relation)?.strip_prefix('='))?;
             Some(format!("[{opcode},{}]", numbers[other]))
         });
         source += &array(&relation.to_uppercase(), "[u16; 2]", pairs);

@@ -49,6 +49,14 @@ pub fn mask_tables(lines: &[String]) -> String {
     array("MASKS", "(&str, &[Run])", masks)
 }
 
+pub fn sub_register_table(lines: &[String]) -> String {
+    let places = lines.iter().map(|line| {
+        let words = words(line);
+        format!("[{}, {}]", number(words[1]) / 16, number(words[2]) / 16)
+    });
+    array("FIRST_HALF_AND_HALVES", "[u8; 2]", places)
+}
+
 /// The source of a `Run`, from `vgpr0..252/2x4`, `vgpr0..255/1_hi16` or the name of one register.
 /// LLVM has a few internal registers that MIR cannot name, and those give `None`.
 fn run(word: &str) -> Option<String> {

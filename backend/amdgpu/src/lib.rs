@@ -1,11 +1,13 @@
 //! Facts about AMD GPUs: registers, opcodes, processors and occupancy.
 
+mod inline_constant;
 mod name_index;
 mod opcode;
 mod register;
 mod register_class;
 mod register_mask;
 mod register_run;
+mod sub_register_number;
 
 pub use opcode::{
     HardwareMode, Opcode, OpcodeFlags, OperandFacts, OperandName, OperandType, ValueType,

@@ -56,7 +56,7 @@ impl Opcode {
 
     /// Its explicit operands. A `VARIADIC` opcode may be given more.
     pub fn operands(self) -> &'static [OperandFacts] {
-        let [_, _, low, high, count, _] = self.record();
+        let [_, _, low, high, count, ..] = self.record();
         &OPERANDS[u16::from_le_bytes([low, high]).into()..][..count.into()]
     }
 
@@ -75,9 +75,14 @@ impl Opcode {
     /// Whether the processor can encode it, in either wave size. Opcodes that are lowered before
     /// encoding exist everywhere. For GFX6 and GFX7 this only knows the encoding family.
     pub fn exists_on(self, gpu_name: &str) -> bool {
-        let [.., set] = self.record();
-        operand::processor_number(gpu_name)
-            .is_some_and(|processor| PROCESSOR_SETS[usize::from(set)] >> processor & 1 == 1)
+        let [.., processors, _] = self.record();
+        is_in_set(gpu_name, processors)
+    }
+
+    /// Whether the processor's encoding family has it, which is all that LLVM's passes ask.
+    pub fn exists_in_family_of(self, gpu_name: &str) -> bool {
+        let [.., families] = self.record();
+        is_in_set(gpu_name, families)
     }
 
     /// The opcode that takes src0 and src1 the other way round, as `V_SUBREV` does for `V_SUB`.
@@ -115,8 +120,8 @@ impl Opcode {
         Some(Self(sorted_pairs[position][1]))
     }
 
-    /// Its kind (two bytes), first operand (two bytes), operand count and set of processors.
-    fn record(self) -> [u8; 6] {
+    /// Its kind (two bytes), first operand (two bytes), operand count and two sets of processors.
+    fn record(self) -> [u8; 7] {
         RECORDS[usize::from(self.0)]
     }
 
@@ -144,6 +149,11 @@ struct Kind {
     flags: OpcodeFlags,
     implicit_defs: Range<u16>,
     implicit_uses: Range<u16>,
+}
+
+fn is_in_set(gpu_name: &str, set: u8) -> bool {
+    operand::processor_number(gpu_name)
+        .is_some_and(|processor| PROCESSOR_SETS[usize::from(set)] >> processor & 1 == 1)
 }
 
 fn implicit_registers(range: &Range<u16>) -> &'static [PhysicalRegister] {

@@ -61,5 +61,6 @@ fn processors_of_one_encoding_family_differ() {
     assert!(Opcode::V_MAC_F32_e32.exists_on("gfx90a"));
     assert!(!Opcode::V_MAC_F32_e32.exists_on("gfx942"));
     assert!(!Opcode::V_MAC_F32_e32.exists_on("gfx1030"));
+    assert!(Opcode::V_MAC_F32_e32.exists_in_family_of("gfx1030"));
     assert!(!Opcode::COPY.exists_on("pentium"));
 }
