@@ -1,0 +1,68 @@
+//! What passes need to know besides the function.
+
+use std::fmt;
+use std::str::FromStr;
+
+use mirscope_amdgpu::Subtarget;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    pub subtarget: Subtarget,
+    /// Picks among behaviours that changed between releases.
+    pub release: Release,
+}
+
+impl Options {
+    /// With the behaviour of LLVM 22.
+    pub fn new(subtarget: Subtarget) -> Self {
+        Self { subtarget, release: Release::LATEST }
+    }
+}
+
+/// A major release of LLVM, from 12 to 22.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(try_from = "u32")]
+pub struct Release(u32);
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("give an LLVM release from {} to {}", Release::OLDEST, Release::LATEST)]
+pub struct UnknownRelease;
+
+impl Release {
+    pub const OLDEST: Self = Self(12);
+    pub const LATEST: Self = Self(22);
+
+    pub fn number(self) -> u32 {
+        self.0
+    }
+}
+
+impl Default for Release {
+    fn default() -> Self {
+        Self::LATEST
+    }
+}
+
+impl TryFrom<u32> for Release {
+    type Error = UnknownRelease;
+
+    fn try_from(number: u32) -> Result<Self, UnknownRelease> {
+        let release = Self(number);
+        (Self::OLDEST..=Self::LATEST).contains(&release).then_some(release).ok_or(UnknownRelease)
+    }
+}
+
+impl FromStr for Release {
+    type Err = UnknownRelease;
+
+    fn from_str(text: &str) -> Result<Self, UnknownRelease> {
+        text.parse::<u32>().map_err(|_| UnknownRelease)?.try_into()
+    }
+}
+
+impl fmt::Display for Release {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(out)
+    }
+}

@@ -1,0 +1,121 @@
+//! The list of passes, and running them.
+
+use std::fmt;
+use std::str::FromStr;
+
+use mirscope_mir::{Function, Target};
+use serde::{Deserialize, Serialize};
+
+use crate::remark::Remarks;
+use crate::{Options, PassError, Remark, mac_fold, select_constants};
+
+/// Runs `passes` in order. After an error, `function` may be half changed.
+pub fn run(
+    passes: &[Pass],
+    function: &mut Function,
+    options: &Options,
+) -> Result<Vec<Remark>, PassError> {
+    let mut all_remarks = Vec::new();
+    for &pass in passes {
+        check_understood(pass, function)?;
+        let mut remarks = Remarks::new(pass);
+        match pass {
+            Pass::SelectConstants => select_constants::run(function, options, &mut remarks)?,
+            Pass::MacFold => mac_fold::run(function, options, &mut remarks)?,
+        }
+        all_remarks.extend(remarks.in_line_order());
+    }
+    Ok(all_remarks)
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(into = "&str", try_from = "String")]
+pub enum Pass {
+    SelectConstants,
+    MacFold,
+}
+
+/// A name that is no pass.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("there is no pass `{0}`. The passes are {names}.", names = Pass::names())]
+pub struct UnknownPass(pub String);
+
+impl Pass {
+    /// In the order in which a compiler runs them.
+    pub const ALL: &[Self] = &[Self::SelectConstants, Self::MacFold];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::SelectConstants => "select-constants",
+            Self::MacFold => "mac-fold",
+        }
+    }
+
+    /// What it does, in a sentence.
+    pub fn summary(self) -> &'static str {
+        match self {
+            Self::SelectConstants => "Turns G_CONSTANT and G_FCONSTANT into moves.",
+            Self::MacFold => "Folds constants into multiply-adds, and gives other ties their COPY.",
+        }
+    }
+
+    /// The options that make llc write what the pass takes.
+    pub fn llc_options_for_input(self) -> &'static str {
+        match self {
+            Self::SelectConstants => "-global-isel -stop-before=instruction-select",
+            Self::MacFold => "-stop-before=twoaddressinstruction",
+        }
+    }
+
+    fn names() -> String {
+        Self::ALL.iter().map(|pass| pass.name()).collect::<Vec<_>>().join(", ")
+    }
+}
+
+impl FromStr for Pass {
+    type Err = UnknownPass;
+
+    fn from_str(name: &str) -> Result<Self, UnknownPass> {
+        let found = Self::ALL.iter().find(|pass| pass.name() == name);
+        found.copied().ok_or_else(|| UnknownPass(name.to_owned()))
+    }
+}
+
+impl TryFrom<String> for Pass {
+    type Error = UnknownPass;
+
+    fn try_from(name: String) -> Result<Self, UnknownPass> {
+        name.parse()
+    }
+}
+
+impl From<Pass> for &str {
+    fn from(pass: Pass) -> Self {
+        pass.name()
+    }
+}
+
+impl fmt::Display for Pass {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.pad(self.name())
+    }
+}
+
+/// An analysis can work around a line that it cannot read, but a pass would miscompile it.
+fn check_understood(pass: Pass, function: &Function) -> Result<(), PassError> {
+    if function.target() == Target::Other {
+        let problem = format!("{} is not AMDGPU code", function.name());
+        return Err(PassError::unsuitable(pass, function.line(), problem));
+    }
+    for instruction in function.instructions() {
+        let problem = if instruction.is_unread() {
+            "this line could not be read".to_owned()
+        } else if instruction.opcode().is_none() {
+            format!("LLVM 22 has no opcode {}", function.opcode_name(instruction))
+        } else {
+            continue;
+        };
+        return Err(PassError::unsuitable(pass, instruction.line(), problem));
+    }
+    Ok(())
+}
