@@ -4,6 +4,7 @@
 
 pub mod cli;
 mod error;
+mod layout;
 pub mod service;
 pub mod store;
 mod target;

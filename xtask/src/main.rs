@@ -2,6 +2,7 @@
 
 mod facts;
 mod gpus;
+mod layouts;
 mod llc;
 
 use anyhow::Result;
@@ -12,12 +13,15 @@ use clap::Parser;
 enum Task {
     /// Compare the processor list, register budgets and occupancy with llc.
     Gpus(gpus::Options),
+    /// Compare matrix layouts with the output of AMD's calculator.
+    Layouts(layouts::Options),
     /// Generate the opcode and register facts from LLVM 22.
     Facts(facts::Options),
 }
 
 fn main() -> Result<()> {
     match Task::parse() {
+        Task::Layouts(options) => layouts::run(&options),
         Task::Gpus(options) => gpus::run(&options),
         Task::Facts(options) => facts::run(&options),
     }

@@ -1,6 +1,7 @@
 //! The command line. Only serving starts an async runtime or opens the database.
 
 mod io;
+mod layout;
 mod serve;
 
 use std::process::ExitCode;
@@ -12,6 +13,7 @@ pub fn main() -> ExitCode {
     let arguments = Arguments::parse();
     let outcome = match arguments.command {
         None => arguments.open.run(),
+        Some(Command::Layout(layout)) => layout.run(),
         Some(Command::Serve(serve)) => serve.run(),
     };
     let outcome = outcome.unwrap_or_else(|error| {
@@ -35,6 +37,8 @@ struct Arguments {
 enum Command {
     /// Run the web service
     Serve(serve::Serve),
+    /// Show which register, lane and bits hold each element of a matrix instruction
+    Layout(layout::Layout),
 }
 
 /// The exit status.

@@ -3,6 +3,7 @@
 mod assets;
 mod guard;
 mod home;
+mod layouts;
 mod link;
 mod problem;
 mod uploads;
@@ -33,6 +34,9 @@ pub fn router(service: Arc<Service>, address: IpAddr) -> Router {
         .route("/healthz", get("ok\n"))
         .route("/static/{*path}", get(assets::get::<assets::Static>))
         .route("/samples/{*path}", get(assets::get::<assets::Samples>))
+        .route("/layouts", get(layouts::page))
+        .route("/api/v1/layouts", get(layouts::list))
+        .route("/api/v1/layouts/{opcode}", get(layouts::get))
         .route("/api/v1/uploads", post(uploads::create).layer(upload_limit))
         .route("/api/v1/uploads/{id}/source", get(uploads::source))
         .with_state(service)

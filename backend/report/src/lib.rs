@@ -1,1 +1,3 @@
 //! Summaries and charts of what mirscope's analyses find.
+
+pub mod layout;

@@ -66,8 +66,7 @@ pub enum ElementType {
 impl MatrixInstruction {
     /// `None` for any opcode other than an MFMA, SMFMAC, WMMA or SWMMAC.
     pub fn from_opcode(opcode: Opcode) -> Option<Self> {
-        let matrix_unit = OpcodeFlags::MAI | OpcodeFlags::WMMA | OpcodeFlags::SWMMAC;
-        opcode.has(matrix_unit).then(|| Self::from_name(opcode.name()))?
+        opcode.has(MATRIX_UNIT).then(|| Self::from_name(opcode.name()))?
     }
 
     /// The instructions that a processor has, each once.
@@ -87,8 +86,18 @@ impl MatrixInstruction {
         // From gfx942 on, the old bf16 names are aliases for instructions with twice the blocks.
         let candidates = [named, Self { blocks: named.blocks * 2, ..named }];
         let allowed = if gpu.family() >= Family::Cdna3 { 2 } else { 1 };
-        let all = Self::all_on(gpu);
-        candidates.into_iter().take(allowed).find(|each| all.contains(&each.with_formats(0, 0)))
+        candidates.into_iter().take(allowed).find(|each| each.opcode(gpu).is_some())
+    }
+
+    /// One of the opcodes that stand for it on this processor.
+    pub fn opcode(self, gpu: Gpu) -> Option<Opcode> {
+        let shape = format!("_{}X{}X{}", self.m, self.n, self.k);
+        let candidates =
+            Opcode::all().filter(|each| each.has(MATRIX_UNIT) && each.name().contains(&shape));
+        candidates.filter(|each| each.exists_on(gpu.name())).find(|&each| {
+            Self::from_opcode(each)
+                .is_some_and(|found| found.with_formats(0, 0) == self.with_formats(0, 0))
+        })
     }
 
     /// Applies the format fields, which on gfx950 are `cbsz` for A and `blgp` for B.
@@ -175,6 +184,9 @@ impl fmt::Display for ElementType {
         out.pad(self.name())
     }
 }
+
+const MATRIX_UNIT: OpcodeFlags =
+    OpcodeFlags::MAI.union(OpcodeFlags::WMMA).union(OpcodeFlags::SWMMAC);
 
 /// Each type with its name and bits, in the enum's order.
 const ELEMENT_TYPES: [(ElementType, &str, u32); 14] = [
