@@ -4,6 +4,7 @@ mod facts;
 mod gpus;
 mod layouts;
 mod llc;
+mod passes;
 
 use anyhow::Result;
 use clap::Parser;
@@ -17,6 +18,8 @@ enum Task {
     Layouts(layouts::Options),
     /// Generate the opcode and register facts from LLVM 22.
     Facts(facts::Options),
+    /// Compare mac-fold and select-constants with llc.
+    Passes(passes::Options),
 }
 
 fn main() -> Result<()> {
@@ -24,5 +27,6 @@ fn main() -> Result<()> {
         Task::Layouts(options) => layouts::run(&options),
         Task::Gpus(options) => gpus::run(&options),
         Task::Facts(options) => facts::run(&options),
+        Task::Passes(options) => passes::run(&options),
     }
 }

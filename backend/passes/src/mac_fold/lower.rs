@@ -4,6 +4,7 @@ use mirscope_amdgpu::{Opcode, SubRegister};
 use mirscope_mir::{
     Constraint, Instruction, Operand, OperandKind, Register, RegisterFlags, RegisterOperand,
 };
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::flow::Flow;
@@ -89,16 +90,14 @@ impl Folder<'_> {
             return Err(self
                 .refuse(index, "REG_SEQUENCE needs pairs of a register and a sub-register index"));
         };
-        // A register that is there twice dies at its last copy.
-        let mut killed = rustc_hash::FxHashSet::default();
-        parts.retain(|(source, _)| !source.is_undef());
-        for (source, _) in parts.iter_mut().filter(|(source, _)| source.is_killed()) {
-            source.flags.remove(RegisterFlags::KILLED);
-            killed.insert(source.register);
-        }
+        // A register that is there twice dies at its last mention.
+        let sources = parts.iter().map(|(source, _)| source);
+        let mut killed: FxHashSet<_> =
+            sources.filter(|source| source.is_killed()).map(|source| source.register).collect();
         for (source, _) in parts.iter_mut().rev() {
             source.flags.set(RegisterFlags::KILLED, killed.remove(&source.register));
         }
+        parts.retain(|(source, _)| !source.is_undef());
 
         let mut copies = parts.into_iter().enumerate().map(|(position, (source, part))| {
             let mut written = RegisterOperand::new(result.register, RegisterFlags::DEF);

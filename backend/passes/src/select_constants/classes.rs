@@ -7,6 +7,8 @@ use super::{Selector, virtual_at};
 
 /// The first release that keeps `exec` out of the class of a lane mask.
 const LANE_MASKS_EXCLUDE_EXEC: u32 = 14;
+/// The first release whose tests expect 16-bit constants in half a VGPR.
+const HALF_REGISTERS: u32 = 21;
 
 impl Selector<'_> {
     /// The class that `id` has, or that its bank and type call for.
@@ -19,7 +21,8 @@ impl Selector<'_> {
         use RegisterClass as C;
         let subtarget = &self.options.subtarget;
         let aligned = if subtarget.gpu.needs_aligned_tuples() { "_align2" } else { "" };
-        let excludes_exec = self.options.release.number() >= LANE_MASKS_EXCLUDE_EXEC;
+        let release = self.options.release.number();
+        let excludes_exec = release >= LANE_MASKS_EXCLUDE_EXEC;
         Some(match (bank, bits) {
             (Bank::Vcc, _) => match (subtarget.is_wave32(), excludes_exec) {
                 (true, true) => C::SREG_32_XM0_XEXEC,
@@ -27,7 +30,7 @@ impl Selector<'_> {
                 (false, true) => C::SREG_64_XEXEC,
                 (false, false) => C::SREG_64,
             },
-            (Bank::Vgpr, 16) if subtarget.real_true16 => C::VGPR_16,
+            (Bank::Vgpr, 16) if subtarget.real_true16 && release >= HALF_REGISTERS => C::VGPR_16,
             (Bank::Sgpr, ..=32) => C::SREG_32,
             (Bank::Vgpr, ..=32) => C::VGPR_32,
             (Bank::Agpr, ..=32) => C::AGPR_32,
