@@ -150,6 +150,17 @@ impl Function {
         self.ir.function(&self.name)
     }
 
+    /// The target triple of the file's LLVM IR.
+    pub fn triple(&self) -> Option<&str> {
+        self.ir.triple.as_deref()
+    }
+
+    /// Whether no instruction names a virtual register.
+    pub fn is_allocated(&self) -> bool {
+        let code = self.instructions.iter().filter(|instruction| !instruction.is_debug());
+        code.flat_map(Instruction::registers).all(|(_, operand)| operand.as_virtual().is_none())
+    }
+
     pub fn source_location(&self, instruction: &Instruction) -> Option<SourceLocation<'_>> {
         self.ir.location(&self.source, self.text(instruction.debug_location))
     }

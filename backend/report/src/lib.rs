@@ -1,3 +1,15 @@
 //! Summaries and charts of what mirscope's analyses find.
 
+mod document;
+mod gpu_choice;
+mod gpu_guess;
 pub mod layout;
+mod summary;
+mod unreadable;
+
+pub use document::{Document, FunctionAnalysis, GpuTarget, Options};
+pub use gpu_choice::{GpuChoice, GpuOrigin};
+pub use summary::{
+    Cause, Curves, FileSummary, FunctionSummary, Lds, LoopSummary, OccupancyDetail, Part, Report,
+    Timeline, VectorSplit, escape_markdown,
+};

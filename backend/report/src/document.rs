@@ -1,0 +1,174 @@
+//! One file that a user gave, and the analysis of its functions.
+
+use std::sync::OnceLock;
+
+use mirscope_amdgpu::{CallingConvention, FunctionLimits, Gpu, Resources, WaveSize};
+use mirscope_analysis::{Analysis, findings};
+use mirscope_lit::RunLine;
+use mirscope_mir::{Diagnostic, Function, Module, Severity};
+use rayon::prelude::*;
+
+use crate::gpu_choice::{self, GpuChoice};
+use crate::gpu_guess::Guess;
+use crate::{FileSummary, unreadable};
+
+/// What the user chose. `None` leaves it to the file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Options {
+    pub gpu: Option<Gpu>,
+    pub wave: Option<WaveSize>,
+    /// The LDS that is given at launch, on top of what the function declares.
+    pub lds_bytes: Option<u32>,
+    /// Whether summaries list the pressure after each instruction.
+    pub timeline: bool,
+}
+
+pub struct Document {
+    name: String,
+    module: Module,
+    unreadable: Option<Diagnostic>,
+    /// Most files name their GPU, and then neither of these is needed.
+    run_lines: OnceLock<Vec<RunLine>>,
+    guess: OnceLock<Guess>,
+}
+
+/// A function with all that is known about it.
+pub struct FunctionAnalysis<'a> {
+    pub function: &'a Function,
+    /// `None` for code that is not AMDGPU's.
+    pub target: Option<GpuTarget>,
+    pub analysis: Analysis,
+    /// Wrong flags, missing live-ins and reads of nothing.
+    pub findings: Vec<Diagnostic>,
+    pub options: Options,
+}
+
+/// The GPU that a function is taken to be for, and its limits there.
+pub struct GpuTarget {
+    pub choice: GpuChoice,
+    pub limits: FunctionLimits,
+    pub resources: Resources,
+}
+
+impl Document {
+    pub fn read(name: &str, text: String) -> Self {
+        let mut module = mirscope_mir::read(text);
+        let unreadable = unreadable::cause(&module);
+        if let Some(cause) = &unreadable {
+            module.functions.clear();
+            module.diagnostics = vec![cause.clone()];
+        }
+        Self {
+            name: name.to_owned(),
+            module,
+            unreadable,
+            run_lines: OnceLock::new(),
+            guess: OnceLock::new(),
+        }
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn module(&self) -> &Module {
+        &self.module
+    }
+
+    pub fn functions(&self) -> &[Function] {
+        &self.module.functions
+    }
+
+    /// Those about text outside any function.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.module.diagnostics
+    }
+
+    /// The cause, if there is no function to show.
+    pub fn unreadable(&self) -> Option<&Diagnostic> {
+        self.unreadable.as_ref()
+    }
+
+    pub fn analyze(&self, index: usize, options: &Options) -> FunctionAnalysis<'_> {
+        self.analyze_function(&self.functions()[index], options)
+    }
+
+    /// `function` is one of this document's, or what a pass made of one.
+    pub fn analyze_function<'a>(
+        &self,
+        function: &'a Function,
+        options: &Options,
+    ) -> FunctionAnalysis<'a> {
+        let target = self.gpu_target(function, options);
+        let wave_size =
+            target.as_ref().map_or(WaveSize::Wave64, |target| target.choice.subtarget.wave_size);
+        let analysis = Analysis::new(function, wave_size);
+        let findings = findings(function, &analysis.liveness);
+        FunctionAnalysis { function, target, analysis, findings, options: *options }
+    }
+
+    /// `None` for code that is not AMDGPU's.
+    pub fn gpu_target(&self, function: &Function, options: &Options) -> Option<GpuTarget> {
+        let choice = gpu_choice::choose(self, function, options)?;
+        let ir = function.ir();
+        let calling_convention = match ir {
+            Some(ir) => ir
+                .calling_convention
+                .as_deref()
+                .map(CallingConvention::from_keyword)
+                .unwrap_or_default(),
+            None if function.info("isEntryFunction") == Some("true") => CallingConvention::Kernel,
+            None => CallingConvention::Callable,
+        };
+        let is_hsa = match function.triple() {
+            Some(triple) => triple.contains("amdhsa"),
+            None => self.run_lines().first().is_some_and(|run| run.command.contains("amdhsa")),
+        };
+        let limits = FunctionLimits {
+            calling_convention,
+            is_hsa,
+            attributes: ir.map_or(Vec::new(), |ir| ir.attributes.to_vec()),
+            lds_bytes: static_lds_bytes(function).saturating_add(options.lds_bytes.unwrap_or(0)),
+        };
+        Some(GpuTarget { resources: Resources::new(choice.subtarget, &limits), choice, limits })
+    }
+
+    pub fn summary(&self, options: &Options) -> FileSummary {
+        let summarize = |function| {
+            let analysis = self.analyze_function(function, options);
+            (analysis.summary(), analysis.findings)
+        };
+        // Starting threads costs more than a single function gains.
+        let (functions, findings): (Vec<_>, Vec<_>) = match self.functions() {
+            [only] => std::iter::once(only).map(summarize).unzip(),
+            many => many.par_iter().map(summarize).unzip(),
+        };
+        let mut diagnostics: Vec<_> =
+            self.module.all_diagnostics().cloned().chain(findings.into_iter().flatten()).collect();
+        diagnostics.sort_by_key(|diagnostic| diagnostic.position);
+        FileSummary { name: self.name.clone(), diagnostics, functions }
+    }
+
+    pub(crate) fn run_lines(&self) -> &[RunLine] {
+        self.run_lines.get_or_init(|| mirscope_lit::run_lines(self.module.source.text()))
+    }
+
+    pub(crate) fn guess(&self) -> &Guess {
+        self.guess.get_or_init(|| Guess::from_code(self.functions()))
+    }
+}
+
+impl FunctionAnalysis<'_> {
+    /// What the reader and the analysis have to say about the function.
+    pub fn diagnostics(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.function.diagnostics().iter().chain(&self.findings)
+    }
+
+    pub(crate) fn count(&self, severity: Severity) -> usize {
+        self.diagnostics().filter(|diagnostic| diagnostic.severity == severity).count()
+    }
+}
+
+pub(crate) fn static_lds_bytes(function: &Function) -> u32 {
+    function.info("ldsSize").and_then(|bytes| bytes.parse().ok()).unwrap_or(0)
+}

@@ -1,0 +1,194 @@
+//! What `mirscope analyze` prints and the REST API returns. docs/analysis.md defines each field.
+
+mod caveats;
+mod headline;
+mod markdown;
+mod split;
+mod text;
+mod timeline;
+mod usage;
+
+use mirscope_amdgpu::{Budget, Gpu, Limiter, NextStep, OccupancyStep, RegisterCounts, WaveSize};
+use mirscope_analysis::{Measure, Peak, Statistics};
+use mirscope_mir::{Diagnostic, Severity};
+use serde::Serialize;
+
+pub use self::markdown::escape_markdown;
+pub use self::split::{Cause, Part, VectorSplit};
+pub use self::timeline::{Curves, Timeline};
+use self::usage::Usage;
+use crate::document::static_lds_bytes;
+use crate::{FunctionAnalysis, GpuOrigin};
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Report {
+    pub files: Vec<FileSummary>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct FileSummary {
+    pub name: String,
+    /// Of the file and all its functions, in source order.
+    pub diagnostics: Vec<Diagnostic>,
+    pub functions: Vec<FunctionSummary>,
+}
+
+/// What only a GPU has is `None` for code that is not AMDGPU's.
+#[derive(Clone, Debug, Serialize)]
+pub struct FunctionSummary {
+    pub name: String,
+    pub line: u32,
+    /// The answer, in a sentence or three.
+    pub headline: String,
+    /// What the figures rest on that is guessed or unknown, as sentences.
+    pub caveats: Vec<String>,
+    pub gpu: Option<Gpu>,
+    pub gpu_origin: Option<GpuOrigin>,
+    pub wave_size: Option<WaveSize>,
+    pub instructions: u32,
+    pub blocks: usize,
+    pub errors: usize,
+    pub warnings: usize,
+    /// Waves on each SIMD.
+    pub occupancy: Option<u32>,
+    pub occupancy_detail: Option<OccupancyDetail>,
+    pub peak: Option<RegisterCounts>,
+    /// Where the peak that the headline is about lies.
+    pub peak_line: Option<u32>,
+    /// The most registers at once that are in no register file, if there are any.
+    pub peak_unassigned: Option<u32>,
+    /// For allocated code, the highest register number plus one.
+    pub used: Option<RegisterCounts>,
+    pub budget: Option<Budget>,
+    /// On GPUs that have AGPRs.
+    pub vector_split: Option<VectorSplit>,
+    pub lds: Option<Lds>,
+    pub totals: Option<Statistics>,
+    pub loops: Vec<LoopSummary>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub timeline: Option<Timeline>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct OccupancyDetail {
+    pub limiters: Vec<Limiter>,
+    pub next: Option<NextStep>,
+    /// The real figure can be lower: the size of dynamic LDS is not known.
+    pub is_upper_bound: bool,
+    /// The registers that the figure is for, with the special SGPRs.
+    pub registers: RegisterCounts,
+    pub steps: Vec<OccupancyStep>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Lds {
+    pub static_bytes: u32,
+    pub is_dynamic: bool,
+    /// What the user gave.
+    pub dynamic_bytes: Option<u32>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct LoopSummary {
+    /// Such as `bb.3`.
+    pub header: String,
+    pub line: u32,
+    pub depth: u32,
+    pub totals: Option<Statistics>,
+}
+
+impl FunctionAnalysis<'_> {
+    pub fn summary(&self) -> FunctionSummary {
+        let (function, analysis, target) = (self.function, &self.analysis, self.target.as_ref());
+        let usage = target.map(|target| Usage::new(self, target));
+        let lds = target.map(|_| self.lds());
+        let loops =
+            analysis.loops.all().iter().zip(&analysis.loop_totals).map(|(found, totals)| {
+                let header = function.block(found.header);
+                LoopSummary {
+                    header: format!("bb.{}", header.number()),
+                    line: header.line(),
+                    depth: found.depth,
+                    totals: target.map(|_| *totals),
+                }
+            });
+        let unassigned = analysis.pressure.peak(Measure::Unassigned).map(|peak| peak.registers);
+        let mut summary = FunctionSummary {
+            name: function.name().to_owned(),
+            line: function.line(),
+            headline: String::new(),
+            caveats: Vec::new(),
+            gpu: target.map(|target| target.choice.subtarget.gpu),
+            gpu_origin: target.map(|target| target.choice.origin),
+            wave_size: target.map(|target| target.choice.subtarget.wave_size),
+            instructions: analysis.totals.instructions,
+            blocks: function.blocks().len(),
+            errors: self.count(Severity::Error),
+            warnings: self.count(Severity::Warning),
+            occupancy: usage.as_ref().map(|usage| usage.occupancy.waves),
+            occupancy_detail: usage.as_ref().zip(target).map(|(usage, target)| OccupancyDetail {
+                limiters: usage.occupancy.limiters.clone(),
+                next: usage.occupancy.next.clone(),
+                is_upper_bound: lds
+                    .is_some_and(|lds| lds.is_dynamic && lds.dynamic_bytes.is_none()),
+                registers: usage.registers,
+                steps: target.resources.steps(),
+            }),
+            peak: target.map(|_| analysis.totals.peak),
+            peak_line: self
+                .main_peak()
+                .map(|(_, peak)| function.instructions()[peak.instruction].line()),
+            peak_unassigned: unassigned.filter(|registers| *registers > 0),
+            used: usage.as_ref().and_then(|usage| usage.used),
+            vector_split: usage
+                .as_ref()
+                .zip(target)
+                .and_then(|(usage, target)| VectorSplit::new(self, target, &usage.budget)),
+            budget: usage.map(|usage| usage.budget),
+            lds,
+            totals: target.map(|_| analysis.totals),
+            loops: loops.collect(),
+            timeline: self.options.timeline.then(|| Timeline::new(self)),
+        };
+        summary.headline = headline::write(self, &summary);
+        summary.caveats = caveats::list(self, &summary);
+        summary
+    }
+
+    /// The peak that matters most: of vector registers, or else of whatever the function has.
+    pub fn main_peak(&self) -> Option<(Measure, Peak)> {
+        let peak = |measure| Some((measure, self.analysis.pressure.peak(measure)?));
+        let candidates = [Measure::Vector, Measure::Unassigned, Measure::Sgpr];
+        let mut peaks =
+            candidates.into_iter().filter_map(peak).filter(|(_, peak)| peak.registers > 0);
+        let first = peaks.next()?;
+        // Generic code has a few registers with banks at its edges, and the rest without.
+        let unassigned = peaks.next().filter(|(measure, peak)| {
+            *measure == Measure::Unassigned && peak.registers > first.1.registers
+        });
+        unassigned.or(Some(first))
+    }
+
+    fn lds(&self) -> Lds {
+        let is_aligned =
+            self.function.info("dynLDSAlign").is_some_and(|alignment| alignment != "1");
+        Lds {
+            static_bytes: static_lds_bytes(self.function),
+            is_dynamic: is_aligned || self.function.ir().is_some_and(|ir| ir.has_dynamic_lds),
+            dynamic_bytes: self.options.lds_bytes,
+        }
+    }
+}
+
+/// "1 wave", "2 waves".
+pub(crate) fn counted(count: impl TryInto<u64>, noun: &str) -> String {
+    let count = count.try_into().unwrap_or(u64::MAX);
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// "a", "a and b", "a, b and c".
+pub(crate) fn listed(items: impl IntoIterator<Item = impl ToString>) -> String {
+    let mut items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
+    let last = items.pop().unwrap_or_default();
+    if items.is_empty() { last } else { format!("{} and {last}", items.join(", ")) }
+}
