@@ -1,5 +1,6 @@
 //! Control flow, liveness and register pressure of machine functions.
 
+pub mod compare;
 mod control_flow;
 mod findings;
 mod groups;

@@ -160,6 +160,11 @@ impl Instruction {
         self.span
     }
 
+    /// Its opcode's text in the source. Empty if a pass set the opcode.
+    pub fn opcode_span(&self) -> Span {
+        self.name
+    }
+
     /// All of them in LLVM's order: explicit defs, other explicit operands, implicit operands.
     pub fn operands(&self) -> &[Operand] {
         &self.operands
