@@ -1,6 +1,8 @@
 //! Summaries and charts of what mirscope's analyses find.
 
+pub mod chart;
 mod document;
+pub mod explorer;
 mod gpu_choice;
 mod gpu_guess;
 pub mod layout;

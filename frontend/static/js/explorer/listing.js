@@ -31,8 +31,7 @@ export class Listing {
     /** The row of each instruction, and then the number of rows. */
     this.rowOf = new Int32Array(model.length + 1);
     this.#layOutRows();
-    const curve = model.data.chart.panels[0]?.curves[0];
-    this.barScale = 100 / Math.max(curve ? largest(curve, 0, model.length) : 0, 1);
+    this.barScale = 100 / Math.max(largest(model.leading, 0, model.length), 1);
 
     this.list = new VirtualList("Code", ROW_HEIGHT, (row) => this.#render(row));
     this.list.element.classList.add("listing");
@@ -151,6 +150,7 @@ export class Listing {
       instruction === peak && element("span", "tag", "peak"),
       origin && element("span", "origin", origin),
     );
+    node.classList.toggle("bundled", model.bundled.has(instruction));
     this.#mark(node, instruction);
     return node;
   }
@@ -190,7 +190,7 @@ export class Listing {
   /** @param {Note} note */
   #renderNote(note) {
     const { model, store } = this;
-    const related = note.related.map(({ message, line }) =>
+    const related = (note.related ?? []).map(({ message, line }) =>
       link(`${message} (line ${line})`, () => store.jump(model.instructionNear(line))),
     );
     return element(

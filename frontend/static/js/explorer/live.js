@@ -63,11 +63,14 @@ export function neededValues(model, instruction) {
   const { accesses, name } = model.registers;
   /** @type {Map<File, [Value[], Value[]]>} */
   const sides = new Map();
+  // A bundle is one step, which its head takes.
+  let end = model.bundled.has(instruction) ? instruction : instruction + 1;
+  while (end > instruction && model.bundled.has(end)) end++;
   for (let register = 0; register < name.length; register++) {
-    const { file, counted } = model.shapeOf(register);
+    const { file, counted, width } = model.shapeOf(register);
     if (!counted && file !== "stack") continue;
     const masks = [0, 1].map((side) => model.lanesAt(register, 2 * instruction + side));
-    const [low, high] = model.accessesOf(register, instruction, instruction + 1);
+    const [low, high] = model.accessesOf(register, instruction, end);
     for (let index = low; index < high; index++) {
       if (accesses.flags[index] & Access.EARLY_CLOBBER) masks[0] |= accesses.lanes[index];
       if (accesses.flags[index] & Access.DEF) masks[1] |= accesses.lanes[index];
@@ -77,7 +80,9 @@ export function neededValues(model, instruction) {
       const values = sides.get(file) ?? [[], []];
       sides.set(file, values);
       const point = 2 * instruction + side;
-      values[side].push({ registers: [register], file, lanes, size: countLanes(lanes), point });
+      // A generic type can be wider than a mask, but then it has no parts.
+      const size = countLanes(lanes) === 32 ? width : countLanes(lanes);
+      values[side].push({ registers: [register], file, lanes, size, point });
     });
   }
   return [...sides.values()].flatMap(([before, after]) =>

@@ -25,6 +25,9 @@ export class Model {
     this.data = data;
     this.length = data.code.text.length;
     this.registers = data.registers;
+    this.bundled = new Set(data.code.bundled);
+    /** The curve whose peak the page is about. */
+    this.leading = data.chart.panels[0].curves[0];
     /** The segments in which a register holds an accumulator. */
     this.accumulates = new Set(data.registers.accumulating);
     data.registers.name.forEach((name, register) => {
@@ -104,7 +107,7 @@ export class Model {
    */
   originOf(instruction) {
     const { origin, origins } = this.data.code;
-    return origins[origin[instruction]];
+    return origins[origin[instruction] ?? -1];
   }
 
   /**

@@ -101,6 +101,6 @@ function search(model, query) {
     exactLine ? origin.toLowerCase().endsWith(wanted) : origin.toLowerCase().includes(wanted),
   );
   return [...code.text.keys()].filter(
-    (at) => origins[code.origin[at]] || code.text[at].toLowerCase().includes(wanted),
+    (at) => origins[code.origin[at] ?? -1] || code.text[at].toLowerCase().includes(wanted),
   );
 }

@@ -83,8 +83,8 @@ export class Timeline {
   #tallestAt(event) {
     const first = instructionAt(this.store, this.surface, event);
     const shared = Math.floor(1 / timeScale(this.store, this.surface).pixelsPerUnit);
-    const curve = this.chart.panels[0]?.curves[0];
-    if (!curve || shared <= 1) return first;
+    const curve = this.chart.panels[0].curves[0];
+    if (shared <= 1) return first;
     return curve.values.indexOf(largest(curve, first, first + shared), first);
   }
 
@@ -161,9 +161,8 @@ export class Timeline {
     const whole = [0, Math.max(chart.length, 1)];
     const surface = new Surface("The whole function", (context, width, height) => {
       const x = new Scale(whole, [0, width]);
-      const curve = chart.panels[0]?.curves[0];
+      const curve = chart.panels[0].curves[0];
       paintBands(context, chart.bands, x, height);
-      if (!curve) return;
       const y = new Scale([0, largest(curve, ...whole)], [height, 2]);
       paintCurve(context, { ...curve, tone: "faint", filled: true }, x, y);
     });

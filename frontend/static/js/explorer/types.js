@@ -7,12 +7,13 @@
  */
 
 /** @import { Chart } from "../draw/painter.js" */
-/** @import { Summary } from "./summary.js" */
 
 /**
  * @typedef {object} Explorer
  * @property {Summary} summary
- * @property {string[]} gpus every GPU that can be chosen
+ * @property {{origin: string, wave_sizes: number[]} | null} target null unless the code is AMDGPU's
+ * @property {[name: string, family: string][]} gpus those that can be chosen
+ * @property {{occupancy: string, meters: Meter[]} | null} resources
  * @property {Code} code
  * @property {Series[]} pressure
  * @property {number | null} peak the instruction that the leading sentence is about
@@ -25,11 +26,32 @@
  */
 
 /**
+ * The function's entry in `analyze --format json`, as far as the explorer reads it.
+ * @typedef {object} Summary
+ * @property {string} headline
+ * @property {string[]} caveats
+ * @property {string | null} gpu
+ * @property {number | null} wave_size
+ * @property {{is_dynamic: boolean, dynamic_bytes: number | null} | null} lds
+ */
+
+/**
+ * @typedef {object} Meter
+ * @property {string} label
+ * @property {string} tone
+ * @property {number} amount
+ * @property {number} limit
+ * @property {number | null} line the line that needs the most
+ * @property {string[]} reasons
+ */
+
+/**
  * @typedef {object} Code
  * @property {string[]} text
  * @property {number[]} line in the uploaded file
- * @property {number[]} origin an index into `origins`, or -1; empty without debug info
+ * @property {(number | null)[]} origin an index into `origins`; empty without debug info
  * @property {string[]} origins places in the program's source, such as "attention.py:42"
+ * @property {number[]} bundled the members of bundles, without their heads
  * @property {number[]} spills
  * @property {number[]} reloads
  */
@@ -59,15 +81,13 @@
  * @property {number} header
  * @property {number} parent or -1
  * @property {number} depth from 1
- * @property {number} blocks
- * @property {number} instructions
  * @property {number[]} peak one for each series
  * @property {number | null} peak_at
- * @property {number} spills
- * @property {number} reloads
- * @property {number} moves
- * @property {number} matrix
- * @property {number} nops
+ * @property {Record<Total, number>} totals
+ *
+ * @typedef {"instructions" | "spills" | "reloads" | "sgpr_spills" | "sgpr_reloads" | "moves"
+ *   | "matrix" | "nops" | "spilled_dwords" | "reloaded_dwords" | "moved_dwords"
+ *   | "nop_wait_states"} Total
  */
 
 /**
@@ -76,8 +96,6 @@
  * @property {[number, number]} size
  * @property {[number, number]} node the size of each block's box
  * @property {[number, number][]} corners the top left corner of each box
- * @property {number[]} heat each block's peak
- * @property {string} unit what `heat` counts
  * @property {{from: number, to: number, back: boolean, points: [number, number][]}[]} edges
  */
 
@@ -108,9 +126,8 @@
  * @property {string} message
  * @property {number} line
  * @property {number} column
- * @property {number | null} instruction the one on that line
- * @property {string | null} text the line, where it holds no instruction
- * @property {{message: string, line: number}[]} related
+ * @property {string | null} text the line, unless the listing has it already
+ * @property {{message: string, line: number}[]} [related]
  */
 
 /** The bits of `accesses.flags`. An access without `DEF` is a use. */

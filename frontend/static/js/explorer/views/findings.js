@@ -57,7 +57,7 @@ function finding({ model, store }, note) {
     element("span", `badge ${note.severity}`, note.severity),
     element("p", {}, place(`Line ${note.line}:${note.column}`, note.line), ` ${note.message}`),
     quote(note.line),
-    ...note.related.flatMap(({ message, line }) => [
+    ...(note.related ?? []).flatMap(({ message, line }) => [
       element("p", {}, place(`Line ${line}`, line), ` ${message}`),
       quote(line),
     ]),

@@ -2,6 +2,7 @@
 
 import { element, plural } from "../../draw/dom.js";
 import { clamp } from "../../draw/numbers.js";
+import { largest } from "../../draw/painter.js";
 import { colour, ink, LABEL_FONT, Surface } from "../../draw/surface.js";
 import { explainOnHover } from "../../draw/tooltip.js";
 
@@ -22,7 +23,11 @@ export class FlowGraph {
     this.model = model;
     this.store = store;
     this.graph = model.data.graph;
-    this.hottest = this.graph.heat.reduce((a, b) => Math.max(a, b), 1);
+    /** Each block's peak. */
+    this.heat = this.graph.corners.map((_, block) =>
+      largest(model.leading, ...model.instructionsOf(block)),
+    );
+    this.hottest = Math.max(largest(model.leading, 0, model.length), 1);
     this.tone = model.data.pressure[0].file;
     this.surface = new Surface("Control-flow graph", (context) => this.#paint(context));
     this.element = element(
@@ -54,7 +59,13 @@ export class FlowGraph {
       zoom("−", "Shrink the graph", 1 / 1.5),
       zoom("+", "Enlarge the graph", 1.5),
       element("span", "spacer"),
-      element("span", "legend", "0", ramp, `${this.hottest} ${this.graph.unit} at the peak`),
+      element(
+        "span",
+        "legend",
+        "0",
+        ramp,
+        `${this.hottest}: ${this.model.leading.label}, at each block's peak`,
+      ),
     );
   }
 
@@ -71,8 +82,8 @@ export class FlowGraph {
       const block = this.#blockAt(event);
       if (block < 0) return;
       const [start, end] = model.instructionsOf(block);
-      const { values } = model.data.chart.panels[0].curves[0];
-      store.select(start < end ? values.indexOf(this.graph.heat[block], start) : start);
+      const { values } = model.leading;
+      store.select(start < end ? values.indexOf(this.heat[block], start) : start);
     });
     scroller.addEventListener("dblclick", (event) => {
       if (this.#blockAt(event) >= 0) store.set({ view: "pressure" });
@@ -82,7 +93,7 @@ export class FlowGraph {
       if (block < 0) return null;
       const { name, label, loop } = model.data.blocks;
       const [start, end] = model.instructionsOf(block);
-      const peak = start < end ? `, peak ${this.graph.heat[block]} ${this.graph.unit}` : "";
+      const peak = start < end ? `, ${model.leading.label} up to ${this.heat[block]}` : "";
       return [
         element("code", {}, `${name[block]} ${label[block]}`),
         plural(end - start, "instruction") + peak,
@@ -173,7 +184,7 @@ export class FlowGraph {
     context.beginPath();
     context.roundRect(x + 0.5, y + 0.5, width, height, 5);
     // Squared, so that the blocks near the peak stand apart from the merely busy.
-    ink(context, this.tone, 0.04 + 0.5 * (graph.heat[block] / this.hottest) ** 2);
+    ink(context, this.tone, 0.04 + 0.5 * (this.heat[block] / this.hottest) ** 2);
     context.fill();
     ink(context, selected ? "accent" : "border-strong");
     context.lineWidth = selected ? 2.5 : 1;
@@ -190,7 +201,7 @@ export class FlowGraph {
     context.textAlign = "right";
     if (depth) context.fillText(`loop ${depth}`, x + width - 8, y + height * 0.72);
     context.font = `600 ${LABEL_FONT}`;
-    if (start < end) context.fillText(`${graph.heat[block]}`, x + width - 8, y + height * 0.33);
+    if (start < end) context.fillText(`${this.heat[block]}`, x + width - 8, y + height * 0.33);
     context.textAlign = "left";
     context.fillText(name[block], x + 8, y + height * 0.33);
   }

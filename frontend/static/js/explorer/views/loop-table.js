@@ -5,18 +5,49 @@ import { element, fill, link, plural } from "../../draw/dom.js";
 /** @import { Loop } from "../types.js" */
 /** @import { Page } from "./index.js" */
 
-/** @typedef {{label: string, hint: string, tone?: string, of: (loop: Loop) => number}} Column */
+/**
+ * @typedef {object} Column
+ * @property {string} label
+ * @property {string} hint
+ * @property {string} [tone]
+ * @property {(loop: Loop) => number} of
+ * @property {(loop: Loop) => string} [detail]
+ */
 
 /** A function can have thousands of loops. Sorting brings any of them to the top. */
 const MOST_ROWS = 300;
 
 /** @type {Column[]} */
 const COSTS = [
-  { label: "Spills", hint: "Stores to a spill slot", tone: "stack", of: (loop) => loop.spills },
-  { label: "Reloads", hint: "Loads from a spill slot", tone: "stack", of: (loop) => loop.reloads },
-  { label: "Moves", hint: "Copies between registers", of: (loop) => loop.moves },
-  { label: "Matrix", hint: "MFMA and WMMA instructions", of: (loop) => loop.matrix },
-  { label: "Nops", hint: "S_NOP and V_NOP", of: (loop) => loop.nops },
+  {
+    label: "Spills",
+    hint: "Stores to scratch memory, and of SGPRs to the lanes of a VGPR",
+    tone: "stack",
+    of: ({ totals }) => totals.spills + totals.sgpr_spills,
+    detail: ({ totals }) =>
+      `${plural(totals.spilled_dwords, "dword")} to scratch, ${plural(totals.sgpr_spills, "SGPR spill")}`,
+  },
+  {
+    label: "Reloads",
+    hint: "Loads of what was spilled",
+    tone: "stack",
+    of: ({ totals }) => totals.reloads + totals.sgpr_reloads,
+    detail: ({ totals }) =>
+      `${plural(totals.reloaded_dwords, "dword")} from scratch, ${plural(totals.sgpr_reloads, "SGPR reload")}`,
+  },
+  {
+    label: "Moves",
+    hint: "Copies between vector registers",
+    of: ({ totals }) => totals.moves,
+    detail: ({ totals }) => plural(totals.moved_dwords, "dword"),
+  },
+  { label: "Matrix", hint: "MFMA and WMMA instructions", of: ({ totals }) => totals.matrix },
+  {
+    label: "Nops",
+    hint: "S_NOP and V_NOP",
+    of: ({ totals }) => totals.nops,
+    detail: ({ totals }) => plural(totals.nop_wait_states, "wait state"),
+  },
 ];
 
 /** @param {Page} page */
@@ -26,14 +57,14 @@ export function loopTable({ model, store }) {
 
   /** @type {Column[]} */
   const columns = [
-    { label: "Size", hint: "Instructions", of: (loop) => loop.instructions },
+    { label: "Size", hint: "Instructions", of: (loop) => loop.totals.instructions },
     ...pressure.map(({ label, file }, series) => ({
       label,
       hint: "The peak in the loop",
       tone: file,
       of: (/** @type {Loop} */ loop) => loop.peak[series],
     })),
-    ...(summary.peak ? COSTS : []),
+    ...(summary.gpu ? COSTS : []),
   ];
 
   /** @param {number} index */
@@ -42,10 +73,11 @@ export function loopTable({ model, store }) {
     const go = () => store.jump(loop.peak_at ?? blocks.start[loop.header]);
     const name = element("td", "mono", link(blocks.name[loop.header], go, "Select its peak"));
     name.style.paddingLeft = `${10 * loop.depth}px`;
-    name.title = `Depth ${loop.depth}, ${plural(loop.blocks, "block")}`;
-    const cells = columns.map(({ of, tone = "" }) =>
-      element("td", `number ${of(loop) === 0 ? "muted" : tone}`, `${of(loop)}`),
-    );
+    name.title = `Depth ${loop.depth}`;
+    const cells = columns.map(({ of, tone = "", detail }) => {
+      const className = `number ${of(loop) === 0 ? "muted" : tone}`;
+      return element("td", { className, title: detail?.(loop) ?? "" }, `${of(loop)}`);
+    });
     const { at } = store.state;
     const ariaCurrent = at !== null && model.loopOf(at) === index ? "true" : null;
     return element("tr", { ariaCurrent }, name, ...cells);

@@ -1,0 +1,100 @@
+/** The answer that leads the page, the choice of GPU, and Share. */
+
+import { byId, element, fill, link } from "../draw/dom.js";
+
+/** @import { Model } from "./model.js" */
+/** @import { Page } from "./views/index.js" */
+
+/**
+ * @param {Page} page
+ * @param {HTMLElement} place
+ */
+export function showAnswer({ model, store }, place) {
+  const { summary, peak } = model.data;
+  const toPeak = peak !== null && link("Go to the peak", () => store.jump(peak), "Key: P");
+  fill(
+    place,
+    element("p", "lead", summary.headline, toPeak),
+    summary.caveats.length > 0 && element("p", "caveats", summary.caveats.join(" ")),
+  );
+}
+
+/**
+ * Shows the GPU, the wave size and the LDS. Changing one loads the page with it in the query.
+ * @param {Model} model
+ * @param {HTMLElement} form
+ * @param {() => void} updateUrl
+ */
+export function showTarget(model, form, updateUrl) {
+  const { summary, target, gpus } = model.data;
+  const query = new URLSearchParams(location.search);
+  /**
+   * @template {HTMLInputElement | HTMLSelectElement} Control
+   * @param {string} name
+   * @param {Control} control
+   * @param {string | number | null | undefined} value
+   */
+  const bind = (name, control, value) => {
+    control.value = `${value ?? ""}`;
+    control.onchange = () => {
+      if (!control.reportValidity()) return;
+      if (control.value === "") query.delete(name);
+      else query.set(name, control.value);
+      updateUrl();
+      location.search = query.toString();
+    };
+    return control;
+  };
+  form.onsubmit = (event) => event.preventDefault();
+
+  if (gpus.length === 0) return;
+  const families = [...new Set(gpus.map(([, family]) => family))].map((label) => {
+    const names = gpus.filter(([, family]) => family === label).map(([name]) => name);
+    return element("optgroup", { label }, ...names.map((name) => element("option", {}, name)));
+  });
+  const unset =
+    (!target || query.has("mcpu")) &&
+    element("option", { value: "" }, target ? "As uploaded" : "No GPU");
+  const gpu = element("select", { ariaLabel: "GPU" }, unset, ...families);
+  fill(form, bind("mcpu", gpu, summary.gpu));
+  if (!target) return;
+  form.append(element("span", {}, target.origin));
+
+  const sizes = target.wave_sizes.map((size) =>
+    element("option", { value: `${size}` }, `wave${size}`),
+  );
+  const wave = element("select", { ariaLabel: "Wave size" }, ...sizes);
+  form.append(
+    sizes.length > 1 ? bind("wave", wave, summary.wave_size) : `· wave${summary.wave_size}`,
+  );
+
+  if (!summary.lds?.is_dynamic && summary.lds?.dynamic_bytes === null) return;
+  const title =
+    'The bytes of LDS given at launch. Triton has them as "shared" in the kernel\'s .json.';
+  const bytes = element("input", {
+    type: "number",
+    min: "0",
+    max: `${2 ** 32 - 1}`,
+    placeholder: "bytes",
+  });
+  form.append(element("label", { title }, "LDS", bind("lds", bytes, summary.lds?.dynamic_bytes)));
+}
+
+/** @param {() => void} updateUrl */
+export function attachShare(updateUrl) {
+  const dialog = /** @type {HTMLDialogElement} */ (byId("sharing"));
+  const field = /** @type {HTMLInputElement} */ (byId("link"));
+  const title = byId("sharing-title");
+  byId("share").onclick = async () => {
+    updateUrl();
+    field.value = location.href;
+    title.textContent = "Copy this link";
+    dialog.showModal();
+    field.select();
+    // Browsers keep the clipboard from plain HTTP, and then the selected text is the way.
+    await navigator.clipboard?.writeText(field.value).then(
+      () => fill(title, "Link copied"),
+      () => {},
+    );
+  };
+}

@@ -1,0 +1,44 @@
+/** Fetches one function's data and puts the explorer together. */
+
+import { request } from "../api.js";
+import { byId, element, fill } from "../draw/dom.js";
+import { budget } from "../explorer/budget.js";
+import { attachShare, showAnswer, showTarget } from "../explorer/header.js";
+import { inspector } from "../explorer/inspector.js";
+import { attachKeys } from "../explorer/keys.js";
+import { LiveList } from "../explorer/live-list.js";
+import { Model } from "../explorer/model.js";
+import { attachSearch } from "../explorer/search.js";
+import { keepInUrl, parseFragment, Store } from "../explorer/state.js";
+import { showTabs } from "../explorer/tabs.js";
+import { Timeline } from "../explorer/timeline.js";
+import { views } from "../explorer/views/index.js";
+
+const root = byId("explorer");
+const query = new URLSearchParams(location.search);
+query.delete("fn");
+request(`/api/v1/uploads/${root.dataset.upload}/functions/${root.dataset.function}?${query}`).then(
+  open,
+  (error) => fill(byId("status"), element("span", "notice error", error.message)),
+);
+
+/** @param {import("../explorer/types.js").Explorer} data */
+function open(data) {
+  const model = new Model(data);
+  const state = parseFragment(location.hash, model.length);
+  const store = new Store(model.length, { ...state, at: state.at ?? data.peak });
+  const page = { model, store, timeline: new Timeline(model, store) };
+  const tabs = views.filter((view) => view.applies?.(model) ?? true);
+  const updateUrl = keepInUrl(store);
+
+  byId("status").hidden = true;
+  root.hidden = false;
+  showAnswer(page, byId("answer"));
+  showTarget(model, byId("target"), updateUrl);
+  byId("timeline").replaceWith(page.timeline.element);
+  showTabs(page, tabs, byId("tabs"), byId("stage"));
+  fill(byId("side"), budget(page), inspector(model, store), new LiveList(model, store).element);
+  attachSearch(page, /** @type {HTMLInputElement} */ (byId("search")));
+  attachShare(updateUrl);
+  attachKeys(page, tabs);
+}
