@@ -3,6 +3,7 @@
 //! [`cli`] and [`web`] are the two ways in. [`service`] derives answers from what [`store`] keeps.
 
 pub mod cli;
+mod document;
 mod error;
 mod layout;
 pub mod service;

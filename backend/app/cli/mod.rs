@@ -1,5 +1,6 @@
 //! The command line. Only serving starts an async runtime or opens the database.
 
+mod analyze;
 mod io;
 mod layout;
 mod serve;
@@ -13,6 +14,7 @@ pub fn main() -> ExitCode {
     let arguments = Arguments::parse();
     let outcome = match arguments.command {
         None => arguments.open.run(),
+        Some(Command::Analyze(analyze)) => analyze.run(),
         Some(Command::Layout(layout)) => layout.run(),
         Some(Command::Serve(serve)) => serve.run(),
     };
@@ -37,6 +39,8 @@ struct Arguments {
 enum Command {
     /// Run the web service
     Serve(serve::Serve),
+    /// Print each function's register pressure and occupancy
+    Analyze(analyze::Analyze),
     /// Show which register, lane and bits hold each element of a matrix instruction
     Layout(layout::Layout),
 }

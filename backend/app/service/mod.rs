@@ -1,40 +1,80 @@
-//! What the service does, apart from HTTP.
+//! What the service does, apart from HTTP: it stores uploads and derives answers from them.
+//!
+//! Whatever is derived lives in bounded caches in memory. They end with the process, so they never
+//! outlast the version of the analysis that filled them.
 
 mod limits;
+mod upload;
 mod workers;
 
+use std::sync::Arc;
+
 use axum::body::Bytes;
+use mirscope_report::Options;
+use moka::future::Cache;
+use moka::policy::EvictionPolicy;
+use rayon::prelude::*;
 
 use crate::error::{Error, Result};
 use crate::store::{Id, Source, Store, StoredFile, StoredUpload};
 use crate::target::Target;
 pub use limits::Limits;
+pub use upload::{FunctionRef, NewFile, Upload};
 use workers::Workers;
 
 pub struct Service {
     pub limits: Limits,
     pub store: Store,
     workers: Workers,
-}
-
-pub struct NewFile {
-    pub name: String,
-    pub bytes: Bytes,
+    uploads: Cache<Id, Arc<Upload>>,
+    replies: Cache<(Id, Target, String), Bytes>,
 }
 
 impl Service {
     pub fn new(store: Store, limits: Limits) -> Service {
-        Service { limits, store, workers: Workers::new() }
+        let capacity = limits.cache_bytes();
+        Service {
+            limits,
+            store,
+            workers: Workers::new(),
+            uploads: cache(capacity / 4 * 3, |upload: &Arc<Upload>| upload.memory_estimate()),
+            replies: cache(capacity / 4, Bytes::len),
+        }
     }
 
-    /// Stores `files`. They are on disk when this returns.
+    /// Stores `files`, unless nothing in them can be read. They are on disk when this returns.
     pub async fn create_upload(&self, files: Vec<NewFile>, target: Target) -> Result<Id> {
         self.limits.check_file_count(files.len())?;
+        self.limits.check_upload_size(files.iter().map(|file| file.bytes.len() as u64).sum())?;
         files.iter().try_for_each(|file| self.limits.check_file_name(&file.name))?;
-        let pack =
-            |file: NewFile| Ok(StoredFile { name: file.name, source: Source::pack(&file.bytes)? });
-        let files = self.workers.run(move || files.into_iter().map(pack).collect()).await?;
-        self.store.insert_upload(StoredUpload { target, files }).await
+
+        let prepare = move || {
+            let pack = |file: &NewFile| {
+                Ok(StoredFile { name: file.name.clone(), source: Source::pack(&file.bytes)? })
+            };
+            let (upload, packed) = rayon::join(
+                || Upload::read(&files, target),
+                || files.par_iter().map(pack).collect::<Result<_>>(),
+            );
+            upload.require_something_readable()?;
+            Ok((upload, StoredUpload { target, files: packed? }))
+        };
+        let (upload, stored) = self.workers.run(prepare).await?;
+        let id = self.store.insert_upload(stored).await?;
+        self.uploads.insert(id, Arc::new(upload)).await;
+        Ok(id)
+    }
+
+    pub async fn upload(&self, id: Id) -> Result<Arc<Upload>> {
+        let load = async {
+            let StoredUpload { target, files } = self.store.upload(id).await?;
+            let read = move || {
+                let files = files.into_par_iter().map(unpack).collect::<Result<Vec<_>>>()?;
+                Ok(Arc::new(Upload::read(&files, target)))
+            };
+            self.workers.run(read).await
+        };
+        Ok(self.uploads.try_get_with(id, load).await?)
     }
 
     /// The file at `position` in an upload, as it was sent.
@@ -46,8 +86,43 @@ impl Service {
         })?;
         self.workers.run(|| unpack(file)).await
     }
+
+    /// What `compute` makes of an upload, given the options in which `target` overrides the
+    /// uploader's. It runs off the async threads, once for each `key`, which must name the
+    /// computation and all its other inputs.
+    pub async fn derive(
+        &self,
+        id: Id,
+        target: Target,
+        key: String,
+        compute: impl FnOnce(&Upload, Options) -> Result<Vec<u8>> + Send + 'static,
+    ) -> Result<Bytes> {
+        let key = (id, target, key);
+        let derive = async {
+            let upload = self.upload(id).await?;
+            let options = target.or(upload.target).options();
+            let body = self.workers.run(move || compute(&upload, options)).await?;
+            // Boxed to shed spare capacity, which the cache would not count.
+            Ok::<_, Error>(Bytes::from(body.into_boxed_slice()))
+        };
+        Ok(self.replies.try_get_with(key, derive).await?)
+    }
 }
 
 fn unpack(file: StoredFile) -> Result<NewFile> {
     Ok(NewFile { bytes: file.source.unpack()?.into(), name: file.name })
+}
+
+fn cache<K, V>(capacity_bytes: u64, size: fn(&V) -> usize) -> Cache<K, V>
+where
+    K: std::hash::Hash + Eq + Send + Sync + 'static,
+    V: Clone + Send + Sync + 'static,
+{
+    // Weights are in KiB, rounded up to pay for the key. The newest entry is the likeliest to be
+    // asked for, so it must not be turned away in favour of popular ones.
+    Cache::builder()
+        .eviction_policy(EvictionPolicy::lru())
+        .max_capacity(capacity_bytes / 1024)
+        .weigher(move |_, value| u32::try_from(size(value) / 1024 + 1).unwrap_or(u32::MAX))
+        .build()
 }

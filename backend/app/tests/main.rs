@@ -1,5 +1,6 @@
 //! Tests of the router in process, and of the binary as a user runs it.
 
+mod analyze;
 mod guards;
 mod layouts;
 mod pages;

@@ -1,6 +1,6 @@
 //! Short ways to run the binary.
 
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
@@ -10,6 +10,15 @@ pub fn mirscope(arguments: &str) -> Command {
     command.args(arguments.split_whitespace()).current_dir("samples");
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     command
+}
+
+/// The exit status, the output and the errors of a run with `input` on standard input.
+pub fn run(arguments: &str, input: &str) -> (i32, String, String) {
+    let mut process = mirscope(arguments).spawn().unwrap();
+    process.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+    let output = process.wait_with_output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    (output.status.code().unwrap(), text(output.stdout), text(output.stderr))
 }
 
 /// A service on a free port of loopback. Dropping it is `kill -9`.

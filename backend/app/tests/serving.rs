@@ -4,7 +4,7 @@ use std::sync::mpsc;
 
 use tempfile::tempdir;
 
-use crate::process::{Server, get, mirscope, upload};
+use crate::process::{Server, get, run, upload};
 use crate::{GEMM, MISTAKES, function};
 
 #[test]
@@ -70,14 +70,14 @@ fn the_log_names_routes_but_no_ids() {
 fn a_port_in_use_gets_advice() {
     let taken = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
     let address = taken.local_addr().unwrap();
-    let output = mirscope(&format!("serve --listen {address}")).output().unwrap();
-    assert_eq!(output.status.code(), Some(2));
-    assert!(String::from_utf8_lossy(&output.stderr).contains("choose another with --listen"));
+    let (status, _, errors) = run(&format!("serve --listen {address}"), "");
+    assert_eq!(status, 2);
+    assert!(errors.contains("choose another with --listen"));
 }
 
 #[test]
 fn a_misspelt_command_is_not_served() {
-    let output = mirscope("analyse gemm.mir").output().unwrap();
-    assert_eq!(output.status.code(), Some(2));
-    assert!(String::from_utf8_lossy(&output.stderr).contains("neither a command nor a file"));
+    let (status, _, errors) = run("analyse gemm.mir", "");
+    assert_eq!(status, 2);
+    assert!(errors.contains("neither a command nor a file"));
 }

@@ -2,6 +2,7 @@
 
 use axum::http::Request;
 
+use crate::process::mirscope;
 use crate::site::Site;
 use crate::{GEMM, MISTAKES, function};
 
@@ -73,4 +74,51 @@ async fn a_wrong_or_damaged_id_is_not_found() {
     let unknown = "0".repeat(32);
     site.get(&format!("/api/v1/uploads/{unknown}/source")).await.check_problem(404, "no upload");
     site.get("/api/v1/uploads/12ab/source").await.check_problem(404, "cut short");
+}
+
+#[tokio::test]
+async fn the_report_is_what_analyze_prints_also_after_a_restart() {
+    let site = Site::new().await;
+    let id = site.post_form(&[("gemm.mir", GEMM), ("mistakes.mir", MISTAKES)]).await.id();
+    let printed =
+        mirscope("analyze gemm.mir mistakes.mir --format json --timeline").output().unwrap();
+    let path = format!("/api/v1/uploads/{id}?timeline=true");
+    assert_eq!(site.get(&path).await.body, printed.stdout.trim_ascii_end());
+    assert_eq!(site.restart().await.get(&path).await.body, printed.stdout.trim_ascii_end());
+}
+
+#[tokio::test]
+async fn the_query_overrides_the_uploaders_gpu_which_overrides_the_files() {
+    let site = Site::new().await;
+    for (at_upload, later, gpu) in [
+        ("", "", "gfx942"),
+        ("mcpu=gfx90a", "", "gfx90a"),
+        ("mcpu=gfx90a", "lds=64", "gfx90a"),
+        ("mcpu=gfx90a", "mcpu=gfx950", "gfx950"),
+    ] {
+        let id = site.post(at_upload, GEMM).await.id();
+        let report = site.get(&format!("/api/v1/uploads/{id}?{later}")).await;
+        assert_eq!(report.json()["files"][0]["functions"][0]["gpu"], gpu);
+    }
+}
+
+#[tokio::test]
+async fn text_with_nothing_readable_is_refused_with_the_cause() {
+    let site = Site::new().await;
+    site.post("name=a.mir", "").await.check_problem(422, "a.mir:1:1: The file is empty");
+    site.post("", "define void @f() {\n  ret void\n}\n").await.check_problem(422, "LLVM IR");
+    site.post("", b"\x7fELF\0\0\xff").await.check_problem(422, "binary");
+    let stored = sqlx::query_scalar::<_, u32>("SELECT count(*) FROM sources");
+    assert_eq!(stored.fetch_one(&site.database().await).await.unwrap(), 0);
+}
+
+#[tokio::test]
+async fn an_upload_that_is_partly_readable_opens_with_its_errors() {
+    let site = Site::new().await;
+    let damaged = function("f", "S_NOP 0\n S_NOP ???\n S_ENDPGM 0");
+    let id = site.post_form(&[("empty.mir", ""), ("f.mir", &damaged)]).await.id();
+    let report = site.get(&format!("/api/v1/uploads/{id}")).await.json();
+    assert_eq!(report["files"][0]["diagnostics"][0]["severity"], "error");
+    assert_eq!(report["files"][1]["diagnostics"][0]["line"], 6);
+    assert_eq!(report["files"][1]["functions"][0]["name"], "f");
 }

@@ -6,6 +6,7 @@ mod home;
 mod layouts;
 mod link;
 mod problem;
+mod upload_page;
 mod uploads;
 
 use std::net::IpAddr;
@@ -14,9 +15,11 @@ use std::time::Instant;
 
 use askama::Template;
 use axum::Router;
+use axum::body::Bytes;
 use axum::extract::{DefaultBodyLimit, MatchedPath, Request};
+use axum::http::header::CONTENT_TYPE;
 use axum::middleware::{Next, from_fn, map_response};
-use axum::response::{Html, Response};
+use axum::response::{Html, IntoResponse, Response};
 use axum::routing::{get, post};
 use tower_http::CompressionLevel;
 use tower_http::catch_panic::CatchPanicLayer;
@@ -34,10 +37,12 @@ pub fn router(service: Arc<Service>, address: IpAddr) -> Router {
         .route("/healthz", get("ok\n"))
         .route("/static/{*path}", get(assets::get::<assets::Static>))
         .route("/samples/{*path}", get(assets::get::<assets::Samples>))
+        .route("/u/{id}", get(upload_page::page))
         .route("/layouts", get(layouts::page))
         .route("/api/v1/layouts", get(layouts::list))
         .route("/api/v1/layouts/{opcode}", get(layouts::get))
         .route("/api/v1/uploads", post(uploads::create).layer(upload_limit))
+        .route("/api/v1/uploads/{id}", get(uploads::report))
         .route("/api/v1/uploads/{id}/source", get(uploads::source))
         .with_state(service)
         .layer(CatchPanicLayer::new())
@@ -54,6 +59,11 @@ pub fn router(service: Arc<Service>, address: IpAddr) -> Router {
 
 fn page(template: &impl Template) -> Result<Html<String>> {
     template.render().map(Html).map_err(Error::internal)
+}
+
+/// A reply whose body is JSON already.
+fn json(body: Bytes) -> Response {
+    ([(CONTENT_TYPE, "application/json")], body).into_response()
 }
 
 /// Logs the route's pattern and not the path, because an id is a secret.

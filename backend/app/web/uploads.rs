@@ -36,6 +36,27 @@ pub async fn create(
 }
 
 #[derive(Deserialize)]
+pub struct ReportQuery {
+    #[serde(default)]
+    timeline: bool,
+}
+
+/// What `mirscope analyze --format json` prints.
+pub async fn report(
+    State(service): State<Arc<Service>>,
+    id: Id,
+    Query(query): Query<ReportQuery>,
+    Query(target): Query<Target>,
+) -> Result<Response> {
+    let key = format!("report {}", query.timeline);
+    let body = service.derive(id, target, key, move |upload, mut options| {
+        options.timeline = query.timeline;
+        serde_json::to_vec(&upload.report(&options)).map_err(Error::internal)
+    });
+    Ok(super::json(body.await?))
+}
+
+#[derive(Deserialize)]
 pub struct SourceQuery {
     #[serde(default)]
     file: usize,

@@ -1,0 +1,81 @@
+/** Sorts and filters the table of functions, and keeps both in the URL's fragment. */
+
+import { byId } from "../draw/dom.js";
+
+const table = /** @type {HTMLTableElement} */ (byId("functions"));
+const filter = /** @type {HTMLInputElement} */ (byId("filter"));
+const gpu = /** @type {HTMLSelectElement} */ (byId("gpu"));
+const headings = [...table.rows[0].cells];
+const isNumeric = headings.map((heading) => heading.classList.contains("number"));
+const collator = new Intl.Collator("en", { numeric: true });
+
+const functions = [...table.tBodies[0].rows].map((row) => {
+  const values = [...row.cells].map((cell) => cell.dataset.value ?? cell.textContent ?? "");
+  const words = values.filter((_, column) => !isNumeric[column]).join(" ");
+  return { row, values, words: words.toLowerCase() };
+});
+
+const state = new URLSearchParams(location.hash.includes("=") ? location.hash.slice(1) : "");
+filter.value = state.get("filter") ?? "";
+if (state.has("filter")) applyFilter();
+if (state.has("sort")) applySort();
+
+filter.addEventListener("input", () => {
+  remember({ filter: filter.value });
+  applyFilter();
+});
+
+headings.forEach((heading, column) => {
+  heading.querySelector("button")?.addEventListener("click", () => {
+    // The largest figures are the interesting ones, so numbers start from the top.
+    const descending = heading.ariaSort ? heading.ariaSort === "ascending" : isNumeric[column];
+    remember({ sort: nameOf(heading), order: descending ? "descending" : "ascending" });
+    applySort();
+  });
+});
+
+gpu.addEventListener("change", () => {
+  const url = new URL(location.href);
+  if (gpu.value) url.searchParams.set("mcpu", gpu.value);
+  else url.searchParams.delete("mcpu");
+  location.assign(url);
+});
+
+function applyFilter() {
+  const wanted = filter.value.toLowerCase().split(/\s+/);
+  for (const { row, words } of functions) row.hidden = !wanted.every((it) => words.includes(it));
+  const shown = functions.filter(({ row }) => !row.hidden).length;
+  byId("shown").textContent = filter.value && `${shown} of ${functions.length}`;
+}
+
+function applySort() {
+  const column = headings.findIndex((heading) => nameOf(heading) === state.get("sort"));
+  if (column < 0) return;
+  const sign = state.get("order") === "descending" ? -1 : 1;
+  for (const heading of headings) heading.ariaSort = null;
+  headings[column].ariaSort = sign < 0 ? "descending" : "ascending";
+
+  /** @type {(a: string, b: string) => number} Unknown figures go last in both orders. */
+  const compare = isNumeric[column]
+    ? (a, b) => Number(Number.isNaN(+a)) - Number(Number.isNaN(+b)) || sign * (+a - +b) || 0
+    : (a, b) => sign * collator.compare(a, b);
+  const sorted = functions.toSorted((a, b) => compare(a.values[column], b.values[column]));
+  const [body] = table.tBodies;
+  // Taking all rows out at once is much faster than moving them one by one.
+  body.replaceChildren();
+  for (const { row } of sorted) body.append(row);
+}
+
+/** @param {Record<string, string>} changes */
+function remember(changes) {
+  for (const [name, value] of Object.entries(changes)) {
+    if (value) state.set(name, value);
+    else state.delete(name);
+  }
+  history.replaceState(null, "", `#${state}`);
+}
+
+/** @param {HTMLElement} heading */
+function nameOf(heading) {
+  return heading.textContent?.toLowerCase() ?? "";
+}
