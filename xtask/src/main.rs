@@ -5,6 +5,7 @@ mod gpus;
 mod layouts;
 mod llc;
 mod passes;
+mod regalloc;
 
 use anyhow::Result;
 use clap::Parser;
@@ -12,6 +13,8 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
+    /// Compare the register allocator with LLVM's, and have llc verify its results.
+    Regalloc(regalloc::Options),
     /// Compare the processor list, register budgets and occupancy with llc.
     Gpus(gpus::Options),
     /// Compare matrix layouts with the output of AMD's calculator.
@@ -25,6 +28,7 @@ enum Task {
 fn main() -> Result<()> {
     match Task::parse() {
         Task::Layouts(options) => layouts::run(&options),
+        Task::Regalloc(options) => regalloc::run(&options),
         Task::Gpus(options) => gpus::run(&options),
         Task::Facts(options) => facts::run(&options),
         Task::Passes(options) => passes::run(&options),

@@ -8,6 +8,7 @@ mod error;
 mod mac_fold;
 mod options;
 mod pass;
+pub mod regalloc;
 mod remark;
 mod select_constants;
 #[cfg(test)]

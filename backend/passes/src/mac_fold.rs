@@ -29,6 +29,20 @@ pub fn run(
     options: &Options,
     remarks: &mut Remarks,
 ) -> Result<(), PassError> {
+    fold(function, options, remarks, true)
+}
+
+/// Only makes the copies, so that every other instruction stays what it was.
+pub fn lower_ties(function: &mut Function, options: &Options) -> Result<(), PassError> {
+    fold(function, options, &mut Remarks::new(Pass::MacFold), false)
+}
+
+fn fold(
+    function: &mut Function,
+    options: &Options,
+    remarks: &mut Remarks,
+    may_untie: bool,
+) -> Result<(), PassError> {
     let blocks = function.block_ids();
     let mut folder = Folder {
         usage: Usage::of(function),
@@ -36,6 +50,7 @@ pub fn run(
         subtarget: options.subtarget,
         remarks,
         copies: Vec::new(),
+        may_untie,
     };
     for block in blocks {
         folder.fold_block(block)?;
@@ -52,6 +67,7 @@ struct Folder<'a> {
     usage: Usage,
     /// New instructions in order, each with the index of the one that it goes before.
     copies: Vec<(usize, Instruction)>,
+    may_untie: bool,
 }
 
 impl Folder<'_> {
@@ -70,7 +86,7 @@ impl Folder<'_> {
             }
             flow.enter(self.function, &self.usage, index);
             let ties = self.open_ties(index)?;
-            if !self.untie_if_cheaper(index, &ties, &mut flow) {
+            if !(self.may_untie && self.untie_if_cheaper(index, &ties, &mut flow)) {
                 self.copy_tied_sources(index, &ties, &mut flow)?;
             }
             if self.instruction(index).is(Opcode::INSERT_SUBREG) {

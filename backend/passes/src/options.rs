@@ -6,17 +6,21 @@ use std::str::FromStr;
 use mirscope_amdgpu::Subtarget;
 use serde::{Deserialize, Serialize};
 
+use crate::regalloc::Limits;
+
 #[derive(Clone, Debug)]
 pub struct Options {
     pub subtarget: Subtarget,
     /// Picks among behaviours that changed between releases.
     pub release: Release,
+    /// What `regalloc` may use.
+    pub limits: Limits,
 }
 
 impl Options {
     /// With the behaviour of LLVM 22.
     pub fn new(subtarget: Subtarget) -> Self {
-        Self { subtarget, release: Release::LATEST }
+        Self { subtarget, release: Release::LATEST, limits: Limits::default() }
     }
 }
 

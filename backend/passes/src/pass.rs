@@ -7,7 +7,7 @@ use mirscope_mir::{Function, Target};
 use serde::{Deserialize, Serialize};
 
 use crate::remark::Remarks;
-use crate::{Options, PassError, Remark, mac_fold, select_constants};
+use crate::{Options, PassError, Remark, mac_fold, regalloc, select_constants};
 
 /// Runs `passes` in order. After an error, `function` may be half changed.
 pub fn run(
@@ -22,6 +22,7 @@ pub fn run(
         match pass {
             Pass::SelectConstants => select_constants::run(function, options, &mut remarks)?,
             Pass::MacFold => mac_fold::run(function, options, &mut remarks)?,
+            Pass::Regalloc => regalloc::run(function, options, &mut remarks)?,
         }
         all_remarks.extend(remarks.in_line_order());
     }
@@ -33,6 +34,7 @@ pub fn run(
 pub enum Pass {
     SelectConstants,
     MacFold,
+    Regalloc,
 }
 
 /// A name that is no pass.
@@ -42,12 +44,13 @@ pub struct UnknownPass(pub String);
 
 impl Pass {
     /// In the order in which a compiler runs them.
-    pub const ALL: &[Self] = &[Self::SelectConstants, Self::MacFold];
+    pub const ALL: &[Self] = &[Self::SelectConstants, Self::MacFold, Self::Regalloc];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::SelectConstants => "select-constants",
             Self::MacFold => "mac-fold",
+            Self::Regalloc => "regalloc",
         }
     }
 
@@ -56,6 +59,7 @@ impl Pass {
         match self {
             Self::SelectConstants => "Turns G_CONSTANT and G_FCONSTANT into moves.",
             Self::MacFold => "Folds constants into multiply-adds, and gives other ties their COPY.",
+            Self::Regalloc => "Allocates registers with mirscope's own allocator, and explains it.",
         }
     }
 
@@ -64,6 +68,7 @@ impl Pass {
         match self {
             Self::SelectConstants => "-global-isel -stop-before=instruction-select",
             Self::MacFold => "-stop-before=twoaddressinstruction",
+            Self::Regalloc => "-stop-before=greedy",
         }
     }
 
@@ -102,7 +107,7 @@ impl fmt::Display for Pass {
 }
 
 /// An analysis can work around a line that it cannot read, but a pass would miscompile it.
-fn check_understood(pass: Pass, function: &Function) -> Result<(), PassError> {
+pub(crate) fn check_understood(pass: Pass, function: &Function) -> Result<(), PassError> {
     if function.target() == Target::Other {
         let problem = format!("{} is not AMDGPU code", function.name());
         return Err(PassError::unsuitable(pass, function.line(), problem));

@@ -1,0 +1,71 @@
+//! Gives allocated code its live-ins, and its `killed` and `dead` flags.
+
+use mirscope_amdgpu::{PhysicalRegister, RegisterFile, SubRegister};
+use mirscope_analysis::{ControlFlow, Liveness, Point, Variable};
+use mirscope_mir::{Function, LiveIn, RegisterFlags};
+
+use super::machine::Machine;
+
+pub fn recompute(function: &mut Function, flow: &ControlFlow, machine: &Machine) {
+    let is_numbered = |register: PhysicalRegister| register.file() <= RegisterFile::Agpr;
+    let (liveness, live_ins) = Liveness::with_live_ins(function, flow, machine.subtarget.wave_size);
+    for (block, live) in function.block_ids().zip(live_ins) {
+        // The entry keeps arguments that nothing reads, as llc's prologue may need them.
+        let stays = |live_in: &&LiveIn| block.0 == 0 || !machine.is_ordinary(live_in.register);
+        let mut list: Vec<LiveIn> =
+            function.block(block).live_ins().iter().filter(stays).copied().collect();
+        let kept = list.len();
+        for (variable, lanes) in live {
+            let Variable::Physical(whole) = liveness.variables().get(variable) else { continue };
+            let half = if lanes == 0b01 { SubRegister::LO16 } else { SubRegister::HI16 };
+            let register = whole.sub_register(half).filter(|_| lanes != 0b11).unwrap_or(whole);
+            if is_numbered(register)
+                && !list[..kept].iter().any(|known| known.register.contains(register))
+            {
+                list.push(register.into());
+            }
+        }
+        function.block_mut(block).set_live_ins(list);
+    }
+    for index in 0..function.instructions().len() {
+        let instructions = function.instructions();
+        let in_bundle =
+            instructions[index..].iter().take(2).any(|instruction| instruction.is_bundled());
+        let instruction = &instructions[index];
+        let mut changes = smallvec::SmallVec::<[_; 8]>::new();
+        for (position, operand) in instruction.registers().filter(|_| !instruction.is_debug()) {
+            let Some(register) = operand.as_physical().filter(|&register| is_numbered(register))
+            else {
+                continue;
+            };
+            let is_written = |number: u16| {
+                let part = PhysicalRegister::new(register.file(), number, 1);
+                let defs = instruction.registers().filter(|(_, other)| other.is_def());
+                !operand.is_def()
+                    && defs.filter_map(|(_, def)| def.as_physical()).any(|def| def.contains(part))
+            };
+            let ends = |(variable, number)| {
+                liveness.lanes_at(variable, Point::after(index)) & register.lanes_of_each() == 0
+                    || is_written(number)
+            };
+            let mut flags = operand.flags - RegisterFlags::KILLED - RegisterFlags::DEAD;
+            if !in_bundle
+                && machine.is_ordinary(register)
+                && liveness.variables().of_physical(register).zip(register.indices()).all(ends)
+            {
+                flags.set(RegisterFlags::DEAD, operand.is_def());
+                flags.set(RegisterFlags::KILLED, operand.reads());
+            }
+            if flags != operand.flags {
+                changes.push((position, flags));
+            }
+        }
+        for (position, flags) in changes {
+            if let Some(operand) =
+                function.instruction_mut(index).operands_mut()[position].as_register_mut()
+            {
+                operand.flags = flags;
+            }
+        }
+    }
+}

@@ -1,0 +1,167 @@
+//! The registers that a function may use: its budget, less what is reserved.
+
+use mirscope_amdgpu::{
+    CallingConvention, FunctionLimits, PhysicalRegister, RegisterCounts, RegisterFile,
+    RegisterMask, Resources, Subtarget,
+};
+use mirscope_analysis::ReservedRegisters;
+use mirscope_mir::{Function, Operand, OperandKind};
+
+use super::Limits;
+use super::assign::Supply;
+use super::register_set::{MOST_REGISTERS, RegisterSet};
+
+const FILES: [RegisterFile; 3] = [RegisterFile::Sgpr, RegisterFile::Vgpr, RegisterFile::Agpr];
+const STACK_POINTER: u16 = 32;
+
+/// What a callable function keeps even if its header does not say so: the scratch descriptor, and
+/// the stack, frame and base pointers.
+const SCRATCH_DESCRIPTOR: [u16; 4] = [0, 1, 2, 3];
+const FRAME_POINTERS: [u16; 3] = [STACK_POINTER, 33, 34];
+
+pub struct Machine {
+    pub subtarget: Subtarget,
+    pub resources: Resources,
+    /// The most that may be used of each file, and of both vector files together.
+    pub limits: RegisterCounts,
+    pub vector_limit: u32,
+    pub stack_pointer: PhysicalRegister,
+    /// By [`RegisterFile`].
+    reserved: [RegisterSet; 3],
+    callee_saved: [RegisterSet; 3],
+}
+
+impl Machine {
+    pub fn new(function: &Function, subtarget: Subtarget, wishes: &Limits) -> Self {
+        let convention =
+            function.ir().and_then(|ir| ir.calling_convention.as_deref()).unwrap_or_default();
+        let function_limits = FunctionLimits {
+            calling_convention: CallingConvention::from_keyword(convention),
+            is_hsa: true,
+            attributes: function.ir().map_or(Vec::new(), |ir| ir.attributes.to_vec()),
+            lds_bytes: function.info("ldsSize").and_then(|bytes| bytes.parse().ok()).unwrap_or(0),
+        };
+        let resources = Resources::new(subtarget, &function_limits);
+        let budget = resources.budget();
+        let step = wishes.occupancy.and_then(|waves| {
+            let steps = resources.steps();
+            steps.iter().find(|step| step.waves >= waves).or(steps.last()).copied()
+        });
+        let step_sgprs = step
+            .and_then(|step| step.sgpr)
+            .map(|all| all.saturating_sub(subtarget.extra_sgprs(true, true)));
+        let least = |budget: u32, others: &[Option<u32>]| {
+            others
+                .iter()
+                .flatten()
+                .fold(budget.min(MOST_REGISTERS.into()), |least, &other| least.min(other))
+        };
+        let limits = RegisterCounts {
+            sgpr: least(budget.sgpr.registers, &[wishes.sgprs, step_sgprs]),
+            vgpr: least(budget.vgpr.registers, &[wishes.vgprs]),
+            agpr: least(budget.agpr.registers, &[wishes.agprs]),
+        };
+
+        let listed = ReservedRegisters::new(function);
+        let mut reserved = FILES.map(|file| members(file, |register| listed.overlaps(register)));
+        let is_entry = function_limits.calling_convention.is_entry()
+            || function.info("isEntryFunction") == Some("true");
+        if !is_entry {
+            reserved[0] |= FRAME_POINTERS.into_iter().collect();
+            if !subtarget.flat_scratch && function.info("scratchRSrcReg").is_none() {
+                reserved[0] |= SCRATCH_DESCRIPTOR.into_iter().collect();
+            }
+        }
+        let named = function
+            .info("stackPtrOffsetReg")
+            .and_then(|name| PhysicalRegister::from_name(name.strip_prefix('$')?));
+        let stack_pointer =
+            named.unwrap_or(PhysicalRegister::new(RegisterFile::Sgpr, STACK_POINTER, 1));
+        let saved = callee_saved(convention, &subtarget).filter(|_| !is_entry);
+        Self {
+            subtarget,
+            resources,
+            limits,
+            vector_limit: step.map_or(u32::MAX, |step| step.vector).min(budget.vector.registers),
+            stack_pointer,
+            reserved,
+            callee_saved: FILES.map(|file| {
+                members(file, |register| saved.is_some_and(|mask| mask.preserves(register)))
+            }),
+        }
+    }
+
+    /// Whether `register` is one whose lifetimes allocation has to respect.
+    pub fn is_ordinary(&self, register: PhysicalRegister) -> bool {
+        let reserved = self.reserved.get(register.file() as usize);
+        reserved.is_some_and(|reserved| {
+            register.indices().all(|index| index < MOST_REGISTERS && !reserved.contains(index))
+        })
+    }
+
+    pub fn reserve(&mut self, file: RegisterFile, registers: RegisterSet) {
+        self.reserved[file as usize] |= registers;
+    }
+
+    pub fn callee_saved(&self, file: RegisterFile) -> RegisterSet {
+        self.callee_saved[file as usize] & !self.reserved[file as usize]
+    }
+
+    /// The registers below `limit` that are not reserved.
+    pub fn usable(&self, file: RegisterFile, limit: u32) -> RegisterSet {
+        RegisterSet::below(limit) & !self.reserved[file as usize]
+    }
+
+    /// The first `counts` registers of `main` and of the AGPRs.
+    pub fn supply(&self, main: RegisterFile, counts: [u32; 2]) -> Supply {
+        let files = [main, RegisterFile::Agpr];
+        Supply {
+            allowed: [0, 1].map(|index| self.usable(files[index], counts[index])),
+            preferred: files.map(|file| !self.callee_saved(file)),
+        }
+    }
+
+    /// Divides `total` vector registers between the two files, given what each would like.
+    pub fn divide(&self, total: u32, [vgprs, agprs]: [u32; 2]) -> [u32; 2] {
+        let (gpu, limits) = (self.subtarget.gpu, self.limits);
+        if !gpu.has_unified_vector_file() {
+            // gfx908 copies AGPRs through one more VGPR.
+            let copier = u32::from(gpu.has_agprs());
+            return [limits.vgpr.min(total.saturating_sub(copier)), limits.agpr.min(total)];
+        }
+        let kept = (total * agprs / (vgprs + agprs).max(1))
+            .min(agprs.next_multiple_of(4))
+            .min(limits.agpr);
+        let for_vgprs = limits.vgpr.min(if kept == 0 { total } else { (total - kept) & !3 });
+        [for_vgprs, limits.agpr.min(total.saturating_sub(for_vgprs.next_multiple_of(4)))]
+    }
+}
+
+/// The registers of `file` that a call with this mask leaves as they were.
+pub fn preserved(function: &Function, mask: &Operand, file: RegisterFile) -> RegisterSet {
+    match mask.kind {
+        OperandKind::Mask(mask) => members(file, |register| mask.preserves(register)),
+        _ => {
+            let listed =
+                function.preserved_by_custom_mask(mask).filter(|register| register.file() == file);
+            listed.flat_map(PhysicalRegister::indices).collect()
+        }
+    }
+}
+
+fn members(file: RegisterFile, is_member: impl Fn(PhysicalRegister) -> bool) -> RegisterSet {
+    (0..file.size().min(MOST_REGISTERS))
+        .filter(|&index| is_member(PhysicalRegister::new(file, index, 1)))
+        .collect()
+}
+
+fn callee_saved(convention: &str, subtarget: &Subtarget) -> Option<RegisterMask> {
+    RegisterMask::from_name(match (convention, subtarget.gpu.has_unified_vector_file()) {
+        ("amdgpu_cs_chain", _) => return None,
+        ("amdgpu_cs_chain_preserve", _) => "csr_amdgpu_cs_chainpreserve",
+        ("amdgpu_gfx" | "amdgpu_gfx_whole_wave", false) => "csr_amdgpu_si_gfx",
+        ("amdgpu_gfx" | "amdgpu_gfx_whole_wave", true) => "csr_amdgpu_si_gfx_gfx90ainsts",
+        (_, false) => "csr_amdgpu",
+        (_, true) => "csr_amdgpu_gfx90ainsts",
+    })
+}

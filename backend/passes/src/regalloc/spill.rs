@@ -1,0 +1,345 @@
+//! Decides what leaves a register file wherever it is over full, before any register is chosen.
+//!
+//! This is a covering problem: every slot has an excess, and every stretch of a lane between two
+//! instructions that name it has a price. The hottest loops go first, and take the stretches that
+//! relieve the most slots for their price. Those that later ones made needless are then put back.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use rustc_hash::FxHashSet;
+
+use super::board::chunks_of;
+use super::explanation::Cause;
+use super::graph::{Graph, MOVE_COST, Node, NodeId};
+use super::problem::{Files, Owner, Place};
+use super::profile::{NEVER, Profile};
+use super::register_set::RegisterSet;
+use super::sets::{DisjointSets, Lists};
+use super::timeline::{Interval, Slot};
+
+/// Brings the pressure in each file within `allowed`, less `slack`, as far as that can be done.
+pub fn plan(graph: &mut Graph, allowed: [RegisterSet; 2], slack: i32) {
+    let planner = Planner { allowed, slack };
+    planner.relieve(graph, [true, true], Place::Away, Cause::Peak);
+    if graph.nodes.iter().any(|node| node.place == Place::Accumulator) || !allowed[1].is_empty() {
+        planner.relieve(graph, [false, true], Place::Main, Cause::FullClass);
+        planner.relieve(graph, [true, false], Place::Accumulator, Cause::FullClass);
+        let planner = Planner { allowed, slack: 0 };
+        planner.relieve(graph, [false, true], Place::Away, Cause::FullClass);
+        planner.relieve(graph, [true, false], Place::Away, Cause::FullClass);
+    }
+}
+
+/// For each slot, how many more registers of `files` are wanted than `allowed` has.
+pub fn excess(graph: &Graph, allowed: [RegisterSet; 2], files: Files) -> Vec<i32> {
+    let mut excess = graph.pressure(|node| {
+        is_in(node, files)
+            && match graph.problem.lanes[node.lane as usize].owner {
+                Owner::Physical(register) => allowed[node.place as usize].contains(register),
+                Owner::Virtual(..) => true,
+            }
+    });
+    for file in (0..2).filter(|&file| files[file]) {
+        excess.iter_mut().for_each(|excess| *excess -= allowed[file].len() as i32);
+        for (slot, clobbered) in &graph.problem.clobbers {
+            excess[*slot as usize] += (clobbered[file] & allowed[file]).len() as i32;
+        }
+    }
+    excess
+}
+
+fn is_in(node: &Node, files: Files) -> bool {
+    node.place != Place::Away && files[node.place as usize]
+}
+
+struct Planner {
+    allowed: [RegisterSet; 2],
+    slack: i32,
+}
+
+impl Planner {
+    fn relieve(&self, graph: &mut Graph, from: Files, to: Place, cause: Cause) {
+        let mut excess = excess(graph, self.allowed, from);
+        if from[0] {
+            excess.iter_mut().for_each(|excess| *excess += self.slack);
+        }
+        if excess.iter().all(|&excess| excess <= 0) {
+            return;
+        }
+        let target = (to != Place::Away).then(|| {
+            let files = Place::FILES.map(|file| file == to);
+            Profile::new(self::excess(graph, self.allowed, files).into_iter())
+        });
+        let mut relief = Relief {
+            from,
+            to,
+            cause,
+            over: vec![0; excess.len().div_ceil(64)],
+            cured: Profile::new(std::iter::empty()),
+            excess: Profile::new(excess.iter().copied()),
+            target,
+            origins: graph.nodes.iter().map(|node| node.place).collect(),
+        };
+        relief.watch(excess.iter().copied());
+        let candidates = relief.candidates(graph);
+        let timeline = graph.problem.timeline;
+        let depth_at = |slot: Slot| timeline.block_at(slot / 2).depth;
+        for depth in (0..=timeline.deepest).rev() {
+            let at = |slot| relief.excess.max(Interval { start: slot, end: slot + 1 });
+            let is_due = |&slot: &Slot| excess[slot as usize] > 0 && depth_at(slot) >= depth;
+            let due: Vec<_> =
+                (0..timeline.slots()).map(|slot| Some(slot).filter(is_due).map_or(0, at)).collect();
+            if due.iter().any(|&excess| excess > 0) {
+                relief.watch(due.into_iter());
+                relief.cover(graph, &candidates);
+                relief.extend(graph, &candidates);
+                relief.put_back(graph, &candidates);
+            }
+        }
+    }
+}
+
+/// One move of nodes out of the files `from`.
+struct Relief {
+    from: Files,
+    to: Place,
+    cause: Cause,
+    excess: Profile,
+    /// The excess of the file that they go to.
+    target: Option<Profile>,
+    /// A bit for each slot that is being worked on and still has an excess.
+    over: Vec<u64>,
+    /// The negated excess of those slots, to find the ones that reach zero.
+    cured: Profile,
+    origins: Vec<Place>,
+}
+
+impl Relief {
+    fn watch(&mut self, excess: impl ExactSizeIterator<Item = i32>) {
+        self.over.fill(0);
+        self.cured = Profile::new(excess.enumerate().map(|(slot, excess)| {
+            self.over[slot / 64] |= u64::from(excess > 0) << (slot % 64);
+            if excess > 0 { -excess } else { NEVER }
+        }));
+    }
+
+    /// Sets of nodes that are worth moving together: each on its own, and the connected ones in
+    /// loops of some depth, or outside them.
+    fn candidates(&self, graph: &Graph) -> Vec<Vec<NodeId>> {
+        let mut together = DisjointSets::new(graph.nodes.len());
+        for id in graph.ids() {
+            together.join(id, graph.node(id).unit);
+        }
+        for &(first, second) in &graph.problem.same_file {
+            together.join(graph.first_node(first), graph.first_node(second));
+        }
+        for (lane, nodes) in (0..).zip(&graph.lane_nodes) {
+            if !nodes.is_empty() && graph.node(nodes.start).rigid {
+                graph.home_nodes(lane).windows(2).for_each(|pair| together.join(pair[0], pair[1]));
+            }
+        }
+        let mut stuck = vec![false; graph.nodes.len()];
+        for (id, node) in (0..).zip(&graph.nodes) {
+            let may_go = match self.to {
+                Place::Away => !node.pinned,
+                file => node.files[file as usize] && !graph.is_physical(node),
+            };
+            stuck[together.find(id) as usize] |= !may_go || !is_in(node, self.from);
+        }
+        let movable: Vec<NodeId> =
+            graph.ids().filter(|&id| !stuck[together.find(id) as usize]).collect();
+        let mut helps = vec![None; graph.nodes.len()];
+        for &id in &movable {
+            helps[id as usize] = Some(self.benefit(graph, &[id]) > 0);
+        }
+
+        let deepest = graph.problem.timeline.deepest;
+        let inner = (0..=deepest).map(|depth| depth..=deepest);
+        let depths = inner.chain((0..deepest).map(|depth| 0..=depth));
+        let pinned_too = [false, true].into_iter().filter(|&too| !too || self.to != Place::Away);
+        let joins =
+            pinned_too.flat_map(|too| depths.clone().map(move |depths| Some((depths, too))));
+        let mut seen = FxHashSet::default();
+        let mut candidates = Vec::new();
+        for join in joins.chain([None]) {
+            let mut sets = together.clone();
+            if let Some((depths, pinned_too)) = join {
+                let is_joined = |id: NodeId| {
+                    let node = graph.node(id);
+                    helps[id as usize].is_some()
+                        && depths.contains(&node.depth)
+                        && (pinned_too || !node.pinned)
+                };
+                for link in graph.links.iter().filter(|link| pinned_too || !link.is_copy) {
+                    if is_joined(link.from) && is_joined(link.to) {
+                        sets.join(link.from, link.to);
+                    }
+                }
+            }
+            for nodes in sets.lists(movable.iter().copied()).iter() {
+                let key = (nodes[0], nodes[nodes.len() - 1], nodes.len());
+                if nodes.iter().any(|&id| helps[id as usize] == Some(true)) && seen.insert(key) {
+                    candidates.push(nodes.to_vec());
+                }
+            }
+        }
+        candidates
+    }
+
+    fn cover(&mut self, graph: &mut Graph, candidates: &[Vec<NodeId>]) {
+        let keyed = (0..).zip(candidates).map(|(index, nodes)| (graph.node(nodes[0]).value, index));
+        let of_value = Lists::new(graph.nodes.len(), &keyed.collect::<Vec<_>>());
+        let mut nodes = Vec::new();
+        let rate = |this: &Self, graph: &Graph, index: u32, nodes: &mut Vec<NodeId>| {
+            nodes.clear();
+            let remains = |&id: &NodeId| is_in(graph.node(id), this.from);
+            nodes.extend(candidates[index as usize].iter().copied().filter(remains));
+            let benefit = this.benefit(graph, nodes);
+            (benefit > 0).then(|| {
+                let cost = graph.cost_of_placing(nodes, this.to).max(0.0) + MOVE_COST / 64.0;
+                // The bits of a positive float sort as it does.
+                ((f64::from(benefit) / cost).to_bits(), Reverse(index))
+            })
+        };
+        let indices = 0..candidates.len() as u32;
+        let mut queue: BinaryHeap<_> =
+            indices.filter_map(|index| rate(self, graph, index, &mut nodes)).collect();
+        while let Some((old_rate, Reverse(index))) = queue.pop()
+            && self.cured.highest(NEVER / 2).is_some()
+        {
+            let Some(rated) = rate(self, graph, index, &mut nodes) else { continue };
+            if rated.0 < old_rate {
+                queue.push(rated);
+                continue;
+            }
+            let value = graph.node(nodes[0]).value;
+            let is_paid = |graph: &Graph| {
+                let costs = graph.store_costs[value as usize];
+                costs.on_leaving >= costs.at_defs
+            };
+            let was_paid = is_paid(graph);
+            if !self.take(graph, &nodes) {
+                if let [node] = nodes[..] {
+                    self.take_part(graph, node);
+                }
+            } else if !was_paid && is_paid(graph) {
+                let cheaper = of_value.get(value).iter();
+                queue.extend(cheaper.filter_map(|&other| rate(self, graph, other, &mut nodes)));
+            }
+        }
+    }
+
+    /// Moves what saves code by moving, such as the stretch between a reload and a second store.
+    fn extend(&mut self, graph: &mut Graph, candidates: &[Vec<NodeId>]) {
+        for candidate in candidates {
+            let remains = |&id: &NodeId| is_in(graph.node(id), self.from);
+            if candidate.iter().any(|&id| graph.node(id).place == self.to) {
+                let nodes: Vec<_> = candidate.iter().copied().filter(remains).collect();
+                if !nodes.is_empty() && graph.cost_of_placing(&nodes, self.to) <= 0.0 {
+                    self.take(graph, &nodes);
+                }
+            }
+        }
+    }
+
+    fn put_back(&mut self, graph: &mut Graph, candidates: &[Vec<NodeId>]) {
+        let origins = std::mem::take(&mut self.origins);
+        let to = self.to;
+        let saving = |graph: &Graph, candidate: &[NodeId]| {
+            let has_moved = |&id: &NodeId| graph.node(id).place == to;
+            let nodes: Vec<_> = candidate.iter().copied().filter(has_moved).collect();
+            let origin = origins[*nodes.first()? as usize];
+            let saving = -graph.cost_of_placing(&nodes, origin);
+            (saving >= MOVE_COST).then_some((saving, origin, nodes))
+        };
+        let each = |(saving, _, nodes): (f64, Place, Vec<NodeId>)| {
+            let lanes = nodes.chunk_by(|&a, &b| graph.node(a).lane == graph.node(b).lane).count();
+            Reverse((saving / lanes as f64).to_bits())
+        };
+        let mut order: Vec<_> = candidates
+            .iter()
+            .filter_map(|nodes| Some((each(saving(graph, nodes)?), nodes)))
+            .collect();
+        order.sort_by_key(|&(saving, _)| saving);
+        for (_, candidate) in order {
+            if let Some((_, origin, nodes)) = saving(graph, candidate)
+                && try_to_add(&mut self.excess, graph, &nodes)
+            {
+                self.target.iter_mut().for_each(|target| add(target, graph, &nodes, -1));
+                graph.set_place(&nodes, origin, None);
+            }
+        }
+        self.origins = origins;
+    }
+
+    /// Moves `nodes`, unless there is no room where they go.
+    fn take(&mut self, graph: &mut Graph, nodes: &[NodeId]) -> bool {
+        if !self.target.as_mut().is_none_or(|target| try_to_add(target, graph, nodes)) {
+            return false;
+        }
+        let watched = || intervals(graph, nodes).flat_map(chunks_of);
+        let blamed = watched().find_map(|(index, bits)| {
+            let over = self.over[index] & bits;
+            (over != 0).then(|| index as Slot * 64 + over.trailing_zeros())
+        });
+        add(&mut self.excess, graph, nodes, -1);
+        add(&mut self.cured, graph, nodes, 1);
+        while let Some(slot) = self.cured.highest(0) {
+            self.over[slot as usize / 64] &= !(1 << (slot % 64));
+            self.cured.add(Interval { start: slot, end: slot + 1 }, NEVER);
+        }
+        graph.set_place(nodes, self.to, blamed.map(|slot| (self.cause, slot)));
+        true
+    }
+
+    /// Moves the part of a node around its first slot in excess for which there is room.
+    fn take_part(&mut self, graph: &mut Graph, mut id: NodeId) {
+        let (Some(whole), Some(target)) = (graph.local_interval(id), &self.target) else { return };
+        let has_room = |step: u32| target.max(Interval { start: 2 * step, end: 2 * step + 2 }) < 0;
+        let is_over = |step: u32| self.over[step as usize / 32] >> (2 * step % 64) & 3 != 0;
+        let steps = whole.start.div_ceil(2)..whole.end / 2;
+        let Some(middle) = steps.clone().find(|&step| is_over(step) && has_room(step)) else {
+            return;
+        };
+        let start =
+            (steps.start..middle).rfind(|&step| !has_room(step)).map_or(steps.start, |s| s + 1);
+        let end = (middle..steps.end).find(|&step| !has_room(step)).unwrap_or(steps.end);
+        if !graph.problem.open[start as usize] || !graph.problem.open[end as usize] {
+            return;
+        }
+        if 2 * start > whole.start {
+            id = graph.split(id, start);
+        }
+        if 2 * end < whole.end {
+            graph.split(id, end);
+        }
+        self.take(graph, &[id]);
+    }
+
+    fn benefit(&self, graph: &Graph, nodes: &[NodeId]) -> u32 {
+        let chunks = intervals(graph, nodes).flat_map(chunks_of);
+        chunks.map(|(index, bits)| (self.over[index] & bits).count_ones()).sum()
+    }
+}
+
+fn intervals<'a>(graph: &'a Graph, nodes: &'a [NodeId]) -> impl Iterator<Item = Interval> + 'a {
+    nodes.iter().flat_map(|&id| graph.node(id).intervals.iter().copied())
+}
+
+fn add(profile: &mut Profile, graph: &Graph, nodes: &[NodeId], amount: i32) {
+    intervals(graph, nodes).for_each(|interval| profile.add(interval, amount));
+}
+
+/// Counts `nodes` into a file, unless that gives it an excess.
+fn try_to_add(excess: &mut Profile, graph: &Graph, nodes: &[NodeId]) -> bool {
+    if intervals(graph, nodes).any(|interval| excess.max(interval) >= 0) {
+        return false;
+    }
+    add(excess, graph, nodes, 1);
+    let fits = intervals(graph, nodes).all(|interval| excess.max(interval) <= 0);
+    if !fits {
+        add(excess, graph, nodes, -1);
+    }
+    fits
+}
