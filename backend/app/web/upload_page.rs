@@ -92,9 +92,10 @@ impl<'a> Table<'a> {
 impl<'a> ReadError<'a> {
     fn all_in(document: &'a Document, first_function: usize) -> Vec<Self> {
         let outside = document.diagnostics().iter().map(|diagnostic| (None, diagnostic));
-        let inside = (first_function..).zip(document.functions()).flat_map(|(index, function)| {
-            function.diagnostics().iter().map(move |diagnostic| (Some(index), diagnostic))
-        });
+        let inside =
+            (first_function..).zip(document.functions().iter()).flat_map(|(index, function)| {
+                function.diagnostics().iter().map(move |diagnostic| (Some(index), diagnostic))
+            });
         let is_shown = |diagnostic: &Diagnostic| {
             diagnostic.severity == Severity::Error || document.unreadable().is_some()
         };

@@ -8,9 +8,9 @@ use rustc_hash::FxHashMap;
 use crate::header::Header;
 use crate::ir::IrModule;
 use crate::{
-    Block, BlockId, Constraint, Diagnostic, Instruction, IrFunction, Operand, Position, Register,
-    RegisterOperand, Source, SourceLocation, Span, StackObject, StackSlot, Target, Type, VirtualId,
-    VirtualName, VirtualRegister,
+    Block, BlockId, Constraint, Diagnostic, Instruction, IrFunction, Operand, Position, Provenance,
+    Register, RegisterOperand, Source, SourceLocation, Span, StackObject, StackSlot, Target, Type,
+    VirtualId, VirtualName, VirtualRegister,
 };
 
 /// A machine function. To edit its code, use [`Self::instruction_mut`], or [`Self::take_code`]
@@ -20,6 +20,7 @@ pub struct Function {
     pub(crate) name: String,
     pub(crate) line: u32,
     pub(crate) target: Target,
+    pub(crate) provenance: Provenance,
     pub(crate) blocks: Vec<Block>,
     pub(crate) block_by_number: FxHashMap<u32, BlockId>,
     pub(crate) instructions: Vec<Instruction>,
@@ -52,6 +53,10 @@ impl Function {
 
     pub fn target(&self) -> Target {
         self.target
+    }
+
+    pub fn provenance(&self) -> &Provenance {
+        &self.provenance
     }
 
     /// In layout order. The first is the entry.
@@ -211,6 +216,10 @@ impl Function {
 
 /// Editing.
 impl Function {
+    pub fn provenance_mut(&mut self) -> &mut Provenance {
+        &mut self.provenance
+    }
+
     pub fn instruction_mut(&mut self, index: usize) -> &mut Instruction {
         &mut self.instructions[index]
     }
@@ -293,6 +302,7 @@ impl Function {
             name: String::new(),
             line,
             target: Target::Unstated,
+            provenance: Provenance::default(),
             blocks: Vec::new(),
             block_by_number: FxHashMap::default(),
             instructions: Vec::new(),

@@ -24,6 +24,15 @@ pub enum Target {
 }
 
 impl Module {
+    /// For functions that came from a [`crate::Builder`].
+    pub fn new(
+        source: Arc<Source>,
+        functions: Vec<Function>,
+        diagnostics: Vec<Diagnostic>,
+    ) -> Self {
+        Self { source, functions, diagnostics, stray_lines: Vec::new() }
+    }
+
     /// The diagnostics of the file and of all its functions.
     pub fn all_diagnostics(&self) -> impl Iterator<Item = &Diagnostic> {
         self.diagnostics.iter().chain(self.functions.iter().flat_map(Function::diagnostics))

@@ -4,13 +4,14 @@ use std::sync::OnceLock;
 
 use mirscope_amdgpu::{CallingConvention, FunctionLimits, Gpu, Resources, WaveSize};
 use mirscope_analysis::{Analysis, findings};
+use mirscope_input::{Form, Functions, Input};
 use mirscope_lit::RunLine;
 use mirscope_mir::{Diagnostic, Function, Module, Severity};
 use rayon::prelude::*;
 
+use crate::FileSummary;
 use crate::gpu_choice::{self, GpuChoice};
 use crate::gpu_guess::Guess;
-use crate::{FileSummary, unreadable};
 
 /// What the user chose. `None` leaves it to the file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -25,8 +26,7 @@ pub struct Options {
 
 pub struct Document {
     name: String,
-    module: Module,
-    unreadable: Option<Diagnostic>,
+    input: Input,
     /// Most files name their GPU, and then neither of these is needed.
     run_lines: OnceLock<Vec<RunLine>>,
     guess: OnceLock<Guess>,
@@ -52,16 +52,9 @@ pub struct GpuTarget {
 
 impl Document {
     pub fn read(name: &str, text: String) -> Self {
-        let mut module = mirscope_mir::read(text);
-        let unreadable = unreadable::cause(&module);
-        if let Some(cause) = &unreadable {
-            module.functions.clear();
-            module.diagnostics = vec![cause.clone()];
-        }
         Self {
             name: name.to_owned(),
-            module,
-            unreadable,
+            input: mirscope_input::read(text),
             run_lines: OnceLock::new(),
             guess: OnceLock::new(),
         }
@@ -71,22 +64,26 @@ impl Document {
         &self.name
     }
 
-    pub fn module(&self) -> &Module {
-        &self.module
+    pub fn form(&self) -> Form {
+        self.input.form
     }
 
-    pub fn functions(&self) -> &[Function] {
-        &self.module.functions
+    pub fn module(&self) -> &Module {
+        self.input.functions.module()
+    }
+
+    pub fn functions(&self) -> &Functions {
+        &self.input.functions
     }
 
     /// Those about text outside any function.
     pub fn diagnostics(&self) -> &[Diagnostic] {
-        &self.module.diagnostics
+        &self.module().diagnostics
     }
 
     /// The cause, if there is no function to show.
     pub fn unreadable(&self) -> Option<&Diagnostic> {
-        self.unreadable.as_ref()
+        self.input.unreadable.as_ref()
     }
 
     pub fn analyze(&self, index: usize, options: &Options) -> FunctionAnalysis<'_> {
@@ -103,7 +100,9 @@ impl Document {
         let wave_size =
             target.as_ref().map_or(WaveSize::Wave64, |target| target.choice.subtarget.wave_size);
         let analysis = Analysis::new(function, wave_size);
-        let findings = findings(function, &analysis.liveness);
+        // What a part of a function reads may well be written in the rest.
+        let is_whole = function.provenance().partial.is_none();
+        let findings = if is_whole { findings(function, &analysis.liveness) } else { Vec::new() };
         FunctionAnalysis { function, target, analysis, findings, options: *options }
     }
 
@@ -139,22 +138,26 @@ impl Document {
             (analysis.summary(), analysis.findings)
         };
         // Starting threads costs more than a single function gains.
-        let (functions, findings): (Vec<_>, Vec<_>) = match self.functions() {
+        let (functions, findings): (Vec<_>, Vec<_>) = match &self.module().functions[..] {
             [only] => std::iter::once(only).map(summarize).unzip(),
             many => many.par_iter().map(summarize).unzip(),
         };
-        let mut diagnostics: Vec<_> =
-            self.module.all_diagnostics().cloned().chain(findings.into_iter().flatten()).collect();
+        let mut diagnostics: Vec<_> = self
+            .module()
+            .all_diagnostics()
+            .cloned()
+            .chain(findings.into_iter().flatten())
+            .collect();
         diagnostics.sort_by_key(|diagnostic| diagnostic.position);
         FileSummary { name: self.name.clone(), diagnostics, functions }
     }
 
     pub(crate) fn run_lines(&self) -> &[RunLine] {
-        self.run_lines.get_or_init(|| mirscope_lit::run_lines(self.module.source.text()))
+        self.run_lines.get_or_init(|| mirscope_lit::run_lines(self.module().source.text()))
     }
 
     pub(crate) fn guess(&self) -> &Guess {
-        self.guess.get_or_init(|| Guess::from_code(self.functions()))
+        self.guess.get_or_init(|| Guess::from_code(&self.module().functions))
     }
 }
 

@@ -22,6 +22,8 @@ pub enum GpuOrigin {
     User,
     Attribute,
     RunLine,
+    /// A directive, a command line or the like.
+    File,
     /// The opcodes and register classes rule out some GPUs, and this is a common one of the rest.
     Opcodes,
     /// The code fits every GPU.
@@ -41,6 +43,7 @@ impl fmt::Display for GpuOrigin {
             Self::User => "your choice",
             Self::Attribute => "from the target-cpu attribute",
             Self::RunLine => "from a RUN line",
+            Self::File => "named in the file",
             Self::Opcodes => "guessed from the opcodes",
             Self::Default => "assumed",
         })
@@ -54,6 +57,10 @@ pub(crate) fn choose(
 ) -> Option<GpuChoice> {
     let attribute = |key| function.ir().and_then(|ir| ir.attribute(key));
     let named = attribute("target-cpu").and_then(|name| name.parse().ok());
+    let provenance = function.provenance();
+    let stated: Option<Gpu> = provenance.gpu.as_ref().and_then(|name| name.parse().ok());
+    let stated_origin =
+        if provenance.configuration.is_some() { GpuOrigin::RunLine } else { GpuOrigin::File };
     let runs = || {
         document
             .run_lines()
@@ -64,7 +71,7 @@ pub(crate) fn choose(
         Target::Amdgcn => true,
         Target::Other => false,
         Target::Unstated if document.run_lines().iter().all(|run| run.architecture().is_none()) => {
-            options.gpu.or(named).is_some() || runs().any(|run| gpu_of(run).is_some())
+            options.gpu.or(named).or(stated).is_some() || runs().any(|run| gpu_of(run).is_some())
         }
         Target::Unstated => runs().any(|run| run.architecture().is_some()),
     };
@@ -76,15 +83,18 @@ pub(crate) fn choose(
     let from_run = || runs().filter(|run| !run.is_negated()).chain(runs()).find_map(gpu_of);
     let (gpu, origin) = (options.gpu.map(|gpu| (gpu, GpuOrigin::User)))
         .or(named.map(|gpu| (gpu, GpuOrigin::Attribute)))
+        .or(stated.map(|gpu| (gpu, stated_origin)))
         .or_else(|| Some((from_run()?, GpuOrigin::RunLine)))
         .unwrap_or_else(|| (document.guess().gpu, document.guess().origin));
 
     let run = runs()
         .find(|run| gpu_of(run) == Some(gpu))
-        .or_else(|| runs().find(|run| run.cpu().is_none()));
+        .or_else(|| runs().find(|run| run.cpu().is_none()))
+        .filter(|_| provenance.configuration.is_none());
     let features = format!(
-        "{},{}",
+        "{},{},{}",
         attribute("target-features").unwrap_or(""),
+        provenance.features,
         run.map(RunLine::features).unwrap_or_default()
     );
     let mut subtarget = Subtarget::new(gpu, &features);

@@ -7,7 +7,6 @@ mod gpu_choice;
 mod gpu_guess;
 pub mod layout;
 mod summary;
-mod unreadable;
 
 pub use document::{Document, FunctionAnalysis, GpuTarget, Options};
 pub use gpu_choice::{GpuChoice, GpuOrigin};

@@ -29,10 +29,7 @@ impl<'a> FunctionReader<'a> {
                 continue;
             }
             first_indent.get_or_insert_with(|| line.indent());
-            if let Err(error) = self.read_body_line(&mut cursor) {
-                let text = self.text;
-                self.report(Severity::Error, line.number, error.offset, || error.describe(text));
-            }
+            self.read_body_line(&mut cursor);
         }
         self.function.body_indent = first_indent.unwrap_or(key_indent + 2);
     }
@@ -44,7 +41,15 @@ impl<'a> FunctionReader<'a> {
         }
     }
 
-    fn read_body_line(&mut self, cursor: &mut Cursor<'a>) -> Parsed<()> {
+    pub fn read_body_line(&mut self, cursor: &mut Cursor<'a>) {
+        cursor.skip_blanks();
+        if let Err(error) = self.read_items(cursor) {
+            let text = self.text;
+            self.report(Severity::Error, cursor.line, error.offset, || error.describe(text));
+        }
+    }
+
+    fn read_items(&mut self, cursor: &mut Cursor<'a>) -> Parsed<()> {
         while !cursor.is_at_end() {
             if cursor.sees("bb.") {
                 self.read_label(cursor)?;
@@ -77,15 +82,15 @@ impl<'a> FunctionReader<'a> {
         instruction.operands = self.operands.drain(..).collect();
         instruction.bundled = self.in_bundle;
         self.in_bundle |= cursor.eat("{");
-        self.current_block(cursor).instructions.end += 1;
+        self.current_block(cursor.line).instructions.end += 1;
         self.function.instructions.push(instruction);
         outcome
     }
 
     /// Code before any label is a block of its own, as in a body pasted from its middle.
-    fn current_block(&mut self, cursor: &Cursor) -> &mut Block {
+    pub fn current_block(&mut self, line: u32) -> &mut Block {
         if self.function.blocks.is_empty() {
-            self.function.blocks.push(Block::new(0, cursor.line, Span::EMPTY, 0));
+            self.function.blocks.push(Block::new(0, line, Span::EMPTY, 0));
         }
         let last = self.function.blocks.len() - 1;
         &mut self.function.blocks[last]
@@ -122,7 +127,7 @@ impl<'a> FunctionReader<'a> {
     }
 
     fn read_successors(&mut self, cursor: &mut Cursor<'a>) -> Parsed<()> {
-        self.current_block(cursor);
+        self.current_block(cursor.line);
         let from = self.function.blocks.len() - 1;
         let span = read_list(cursor, "successors:", |cursor| {
             let offset = cursor.offset;
@@ -143,7 +148,7 @@ impl<'a> FunctionReader<'a> {
             });
             Ok(())
         })?;
-        self.current_block(cursor).successor_lines.push(span);
+        self.current_block(cursor.line).successor_lines.push(span);
         Ok(())
     }
 
@@ -156,7 +161,7 @@ impl<'a> FunctionReader<'a> {
             let lanes = cursor.eat_token(":").then(|| cursor.number("a lane mask")).transpose()?;
             match register {
                 Some(register) => {
-                    self.current_block(cursor).live_ins.push(LiveIn { register, lanes })
+                    self.current_block(cursor.line).live_ins.push(LiveIn { register, lanes })
                 }
                 None => self.strangers.push(Stranger {
                     kind: StrangerKind::Register,
@@ -166,7 +171,7 @@ impl<'a> FunctionReader<'a> {
             }
             Ok(())
         })?;
-        self.current_block(cursor).live_in_lines.push(span);
+        self.current_block(cursor.line).live_in_lines.push(span);
         Ok(())
     }
 }

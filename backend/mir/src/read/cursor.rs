@@ -31,11 +31,11 @@ pub(super) struct Cursor<'a> {
 
 impl<'a> Cursor<'a> {
     pub fn new(source: &'a str, line: &Line) -> Self {
-        Self {
-            text: &source[..line.start + line.text.len()],
-            offset: line.start,
-            line: line.number,
-        }
+        Self::within(source, Span::new(line.start, line.start + line.text.len()), line.number)
+    }
+
+    pub fn within(source: &'a str, text: Span, line: u32) -> Self {
+        Self { text: &source[..text.range().end], offset: text.range().start, line }
     }
 
     #[inline]

@@ -24,7 +24,9 @@ impl FunctionReader<'_> {
         }
         self.number_unlabelled_entry();
         self.complete_operands();
-        self.check_references();
+        if self.function.provenance.partial.is_none() {
+            self.check_references();
+        }
         self.connect_blocks();
         self.function.diagnostics = self.diagnostics.finish();
         self.function
@@ -114,6 +116,7 @@ impl FunctionReader<'_> {
                 Some(block) => {
                     self.function.blocks[from].successors.push(Successor { block, probability })
                 }
+                None if self.function.provenance.partial.is_some() => {}
                 None => self.report(Severity::Error, line, offset, || no_such_block(number)),
             }
         }

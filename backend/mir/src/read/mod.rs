@@ -4,6 +4,7 @@
 //! here, and only the small remaining keys go through the YAML parser.
 
 mod body;
+mod builder;
 mod cursor;
 mod finish;
 mod header;
@@ -16,6 +17,7 @@ mod target;
 
 use std::sync::Arc;
 
+pub use self::builder::Builder;
 use self::lines::{Line, Lines};
 use self::reader::FunctionReader;
 use crate::diagnostic::excerpt;

@@ -6,7 +6,7 @@ use super::{FunctionSummary, counted};
 use crate::FunctionAnalysis;
 
 pub(super) fn list(function: &FunctionAnalysis, summary: &FunctionSummary) -> Vec<String> {
-    let mut caveats = Vec::new();
+    let mut caveats = function.function.provenance().assumptions.clone();
     if summary.errors > 0 {
         caveats.push(format!(
             "The text has {}, so the figures may be wrong.",

@@ -7,6 +7,9 @@ use super::{FunctionSummary, counted, listed};
 use crate::FunctionAnalysis;
 
 pub(super) fn write(function: &FunctionAnalysis, summary: &FunctionSummary) -> String {
+    if let Some(reason) = &function.function.provenance().partial {
+        return format!("{reason} It has no pressure figures.");
+    }
     let sentences = match function.main_peak() {
         _ if summary.instructions == 0 => return "The function has no instructions.".into(),
         None if summary.gpu.is_none() => return "No virtual register is ever live.".into(),

@@ -38,6 +38,14 @@ pub struct FileSummary {
 pub struct FunctionSummary {
     pub name: String,
     pub line: u32,
+    /// For a dump, the point at which it was printed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stage: Option<String>,
+    /// For output that was rebuilt from CHECK lines, whose it is.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub configuration: Option<String>,
+    /// The text has only a part of the function, which then has no pressure or occupancy.
+    pub partial: bool,
     /// The answer, in a sentence or three.
     pub headline: String,
     /// What the figures rest on that is guessed or unknown, as sentences.
@@ -100,6 +108,10 @@ pub struct LoopSummary {
 impl FunctionAnalysis<'_> {
     pub fn summary(&self) -> FunctionSummary {
         let (function, analysis, target) = (self.function, &self.analysis, self.target.as_ref());
+        let provenance = function.provenance();
+        let choice = target.map(|target| target.choice);
+        let is_whole = provenance.partial.is_none();
+        let target = target.filter(|_| is_whole);
         let usage = target.map(|target| Usage::new(self, target));
         let lds = target.map(|_| self.lds());
         let loops =
@@ -116,11 +128,14 @@ impl FunctionAnalysis<'_> {
         let mut summary = FunctionSummary {
             name: function.name().to_owned(),
             line: function.line(),
+            stage: provenance.stage.clone(),
+            configuration: provenance.configuration.clone(),
+            partial: !is_whole,
             headline: String::new(),
             caveats: Vec::new(),
-            gpu: target.map(|target| target.choice.subtarget.gpu),
-            gpu_origin: target.map(|target| target.choice.origin),
-            wave_size: target.map(|target| target.choice.subtarget.wave_size),
+            gpu: choice.map(|choice| choice.subtarget.gpu),
+            gpu_origin: choice.map(|choice| choice.origin),
+            wave_size: choice.map(|choice| choice.subtarget.wave_size),
             instructions: analysis.totals.instructions,
             blocks: function.blocks().len(),
             errors: self.count(Severity::Error),
@@ -137,8 +152,9 @@ impl FunctionAnalysis<'_> {
             peak: target.map(|_| analysis.totals.peak),
             peak_line: self
                 .main_peak()
+                .filter(|_| is_whole)
                 .map(|(_, peak)| function.instructions()[peak.instruction].line()),
-            peak_unassigned: unassigned.filter(|registers| *registers > 0),
+            peak_unassigned: unassigned.filter(|registers| *registers > 0 && is_whole),
             used: usage.as_ref().and_then(|usage| usage.used),
             vector_split: usage
                 .as_ref()
@@ -148,7 +164,7 @@ impl FunctionAnalysis<'_> {
             lds,
             totals: target.map(|_| analysis.totals),
             loops: loops.collect(),
-            timeline: self.options.timeline.then(|| Timeline::new(self)),
+            timeline: (self.options.timeline && is_whole).then(|| Timeline::new(self)),
         };
         summary.headline = headline::write(self, &summary);
         summary.caveats = caveats::list(self, &summary);
