@@ -167,6 +167,11 @@ impl Function {
     }
 
     pub fn source_location(&self, instruction: &Instruction) -> Option<SourceLocation<'_>> {
+        if self.provenance.stage.is_some() && !instruction.debug_location.is_empty() {
+            // A dump numbers its metadata anew each time, but spells the place out.
+            let after = self.source.text().get(instruction.debug_location.range().end..)?;
+            return crate::read::dump::commented_location(after);
+        }
         self.ir.location(&self.source, self.text(instruction.debug_location))
     }
 

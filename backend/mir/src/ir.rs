@@ -7,11 +7,12 @@ use rustc_hash::FxHashMap;
 use crate::source::leading_number;
 use crate::{Source, Span};
 
+/// The triple and the functions of a stretch of LLVM IR.
 #[derive(Debug, Default)]
-pub(crate) struct IrModule {
-    pub span: Span,
-    pub triple: Option<String>,
-    pub functions: FxHashMap<String, IrFunction>,
+pub struct IrModule {
+    pub(crate) span: Span,
+    pub(crate) triple: Option<String>,
+    pub(crate) functions: FxHashMap<String, IrFunction>,
     /// The text of each `!N = ...`. Only the explorer asks for source lines, so this waits.
     metadata: OnceLock<FxHashMap<u32, Span>>,
 }
@@ -58,7 +59,7 @@ impl IrModule {
     }
 
     /// `reference` is `!12` or a `!DILocation(...)` in place.
-    pub fn location<'a>(
+    pub(crate) fn location<'a>(
         &self,
         source: &'a Source,
         reference: &'a str,

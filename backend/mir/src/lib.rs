@@ -22,7 +22,7 @@ pub use block::{Block, BlockId, LiveIn, Successor};
 pub use diagnostic::{Diagnostic, Diagnostics, Position, Related, Severity};
 pub use function::Function;
 pub use instruction::{Instruction, InstructionFlags};
-pub use ir::{IrFunction, SourceLine, SourceLocation};
+pub use ir::{IrFunction, IrModule, SourceLine, SourceLocation};
 pub use module::{Module, Target};
 pub use operand::{Operand, OperandKind, Register, RegisterFlags, RegisterOperand};
 pub use provenance::Provenance;

@@ -37,12 +37,20 @@ impl Source {
     /// Spans are 32-bit, and the upper half is for text that passes add.
     pub const MAX_BYTES: usize = 1 << 31;
 
+    /// The longest text that is read. Its tabs may become four spaces each.
+    pub const MAX_INPUT_BYTES: usize = Self::MAX_BYTES / 4 - 1;
+
     pub fn new(mut text: String) -> Self {
         if text.starts_with('\u{feff}') {
             text.remove(0);
         }
         let needs_cleaning = memchr::memchr2(b'\r', b'\t', text.as_bytes()).is_some();
         Self { text: if needs_cleaning { clean(&text) } else { text } }
+    }
+
+    /// For a reader that copes with CRs and tabs itself, and whose text is too large to copy.
+    pub fn verbatim(text: String) -> Self {
+        Self { text }
     }
 
     pub fn text(&self) -> &str {

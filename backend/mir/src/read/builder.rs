@@ -2,11 +2,15 @@
 
 use std::sync::Arc;
 
+use mirscope_amdgpu::PhysicalRegister;
+
 use super::cursor::Cursor;
 use super::reader::{FunctionReader, ListedSuccessor};
 use super::target;
 use crate::ir::IrModule;
-use crate::{Block, BlockId, Function, Instruction, IrFunction, Severity, Source, Span, Target};
+use crate::{
+    Block, BlockId, Function, Instruction, IrFunction, Severity, Source, Span, StackObject, Target,
+};
 
 /// Takes code in layout order, as lines of MIR or as finished instructions.
 ///
@@ -14,14 +18,14 @@ use crate::{Block, BlockId, Function, Instruction, IrFunction, Severity, Source,
 /// rewrite its lines makes a [`Source`] that has each of them on the line where it was.
 pub struct Builder<'a> {
     pub(super) reader: FunctionReader<'a>,
-    ir: IrModule,
+    ir: Arc<IrModule>,
 }
 
 impl<'a> Builder<'a> {
     pub fn new(source: &'a Arc<Source>, name: &str, line: u32) -> Self {
         let mut reader = FunctionReader::new(source, line);
         reader.function.name = name.to_owned();
-        Self { reader, ir: IrModule::default() }
+        Self { reader, ir: Arc::default() }
     }
 
     /// For its provenance, properties, `machineFunctionInfo` and added text.
@@ -31,8 +35,25 @@ impl<'a> Builder<'a> {
 
     /// Gives the function what LLVM IR would: a triple, a calling convention and attributes.
     pub fn describe(&mut self, triple: Option<String>, function: IrFunction) {
-        self.ir.triple = triple;
-        self.ir.functions.insert(self.reader.function.name.clone(), function);
+        let mut ir = IrModule::default();
+        ir.triple = triple;
+        ir.functions.insert(self.reader.function.name.clone(), function);
+        self.set_ir(Arc::new(ir));
+    }
+
+    pub fn set_ir(&mut self, ir: Arc<IrModule>) {
+        self.ir = ir;
+    }
+
+    pub fn set_stack(&mut self, mut objects: Vec<StackObject>) {
+        objects.sort_by_key(|object| object.slot);
+        self.reader.function.stack = objects;
+    }
+
+    /// Adds a register in which the function gets an argument, and the number of its virtual copy.
+    pub fn add_argument(&mut self, register: PhysicalRegister, copy: Option<u32>) {
+        let copy = copy.map(|number| self.reader.numbered_virtual(number));
+        self.reader.function.live_ins.push((register, copy));
     }
 
     /// Reads `text` as a line of a MIR body: a label, successors, live-ins or an instruction.
@@ -87,6 +108,6 @@ impl<'a> Builder<'a> {
     /// A function whose provenance says that it is partial may name blocks, stack objects and
     /// registers that it does not define.
     pub fn finish(self, target: Target) -> Function {
-        self.reader.finish(target, &Arc::new(self.ir))
+        self.reader.finish(target, &self.ir)
     }
 }

@@ -10,6 +10,13 @@ use crate::{IrFunction, Span};
 
 type Attributes = Arc<[(String, String)]>;
 
+impl IrModule {
+    /// Reads the whole lines of LLVM IR that `text` has at `span`.
+    pub fn read(text: &str, span: Span) -> Self {
+        read(&mut Lines::within(text, span))
+    }
+}
+
 /// Reads the lines after `--- |`.
 pub(super) fn read(lines: &mut Lines) -> IrModule {
     let (text, start) = (lines.whole_text(), lines.offset());
@@ -83,9 +90,9 @@ fn read_definition(
 
 /// The globals that a function's body mentions, up to its closing brace.
 fn globals_named_in(body: &str) -> impl Iterator<Item = &str> {
-    let lines = body.lines().take_while(|line| {
-        line.trim_ascii_start() != "}" && !line.trim_ascii_start().starts_with('@')
-    });
+    let lines = body
+        .lines()
+        .take_while(|line| line.trim_ascii() != "}" && !line.trim_ascii_start().starts_with('@'));
     lines.flat_map(|line| line.split('@').skip(1)).map(|rest| split_name(rest).0)
 }
 

@@ -1,5 +1,6 @@
 //! Steps through a file's lines.
 
+use crate::Span;
 use crate::header::{indent_of, is_blank_or_comment};
 
 pub(super) struct Lines<'a> {
@@ -20,6 +21,12 @@ pub(super) struct Line<'a> {
 impl<'a> Lines<'a> {
     pub fn new(text: &'a str) -> Self {
         Self { text, upcoming: line_at(text, 0, 1) }
+    }
+
+    /// The lines are numbered from the start of `span`.
+    pub fn within(text: &'a str, span: Span) -> Self {
+        let text = &text[..span.range().end];
+        Self { text, upcoming: line_at(text, span.range().start, 1) }
     }
 
     pub fn peek(&self) -> Option<Line<'a>> {

@@ -6,6 +6,7 @@
 mod body;
 mod builder;
 mod cursor;
+pub(crate) mod dump;
 mod finish;
 mod header;
 mod instruction;
@@ -28,7 +29,7 @@ use crate::{Diagnostic, Diagnostics, Module, Position, Severity, Source, Span};
 pub fn read(text: impl Into<String>) -> Module {
     let mut text = text.into();
     let mut diagnostics = Diagnostics::default();
-    if text.len() >= Source::MAX_BYTES / 4 {
+    if text.len() > Source::MAX_INPUT_BYTES {
         let message = "The file has 512 MiB or more, which is too much to read.";
         diagnostics
             .add(Severity::Error, |error| Diagnostic::new(error, Position::start_of(1), message));

@@ -3,6 +3,7 @@
 use mirscope_amdgpu::{PhysicalRegister, RegisterMask, SubRegister};
 
 use super::cursor::{Cursor, Parsed};
+use super::dump;
 use super::instruction::ends_operand;
 use super::reader::FunctionReader;
 use super::target::{Stranger, StrangerKind};
@@ -26,7 +27,8 @@ const REFERENCES: [&str; 8] = [
 pub(super) fn starts_register(cursor: &Cursor) -> bool {
     let mut after = *cursor;
     match cursor.peek() {
-        Some(b'$') => true,
+        // A dump numbers the operands of inline assembly: `$0:[regdef:VGPR_32]`.
+        Some(b'$') => after.eat("$") && !after.sees_digit(),
         Some(b'%') => {
             after.eat("%");
             after.sees_digit() || !REFERENCES.iter().any(|prefix| cursor.sees(prefix))
@@ -72,7 +74,7 @@ impl<'a> FunctionReader<'a> {
         let name = cursor.span_from(start.offset);
         let has_arguments = cursor.sees("(");
         let kind = match word {
-            "" if matches!(cursor.peek(), Some(b'@' | b'&' | b'!' | b'%' | b'<')) => {
+            "" if matches!(cursor.peek(), Some(b'@' | b'&' | b'!' | b'%' | b'<' | b'$')) => {
                 OperandKind::Other
             }
             "" | "..." => return start.fail("an operand"),
@@ -96,7 +98,8 @@ impl<'a> FunctionReader<'a> {
             }
         };
         cursor.skip_balanced(ends_operand)?;
-        Ok(kind)
+        let mask = dump::register_mask(&self.text[start.offset..cursor.offset]);
+        Ok(mask.map_or(kind, OperandKind::Mask))
     }
 
     pub fn read_register_operand(
