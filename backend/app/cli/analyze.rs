@@ -4,6 +4,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use mirscope_mir::{Diagnostic, Position, Severity};
+use mirscope_report::chart::svg::{self, Figure};
 use mirscope_report::{FileSummary, Options, Report};
 use rayon::prelude::*;
 
@@ -30,20 +31,29 @@ enum Format {
     Text,
     Json,
     Markdown,
+    Svg,
 }
 
 impl Analyze {
     pub fn run(self) -> anyhow::Result<Outcome> {
         let options = Options { timeline: self.timeline, ..self.target.options() };
+        let draws = matches!(self.format, Format::Svg);
         // Starting threads costs more than one file gains.
-        let files = match &self.files[..] {
-            [only] => vec![summarize(only, &options)],
-            many => many.par_iter().map(|path| summarize(path, &options)).collect(),
+        let (files, figures): (_, Vec<_>) = match &self.files[..] {
+            [only] => std::iter::once(summarize(only, &options, draws)).unzip(),
+            many => many.par_iter().map(|path| summarize(path, &options, draws)).unzip(),
         };
         let report = Report { files };
         io::print(|output| match self.format {
             Format::Text => output.write_all(report.to_text().as_bytes()),
             Format::Markdown => output.write_all(report.to_markdown().as_bytes()),
+            Format::Svg => {
+                // A picture has no place for them, and an empty one needs explaining.
+                for file in &report.files {
+                    file.diagnostics.iter().for_each(|it| eprintln!("{}:{it}", file.name));
+                }
+                output.write_all(svg::document(&figures.concat()).as_bytes())
+            }
             Format::Json => {
                 serde_json::to_writer(&mut *output, &report)?;
                 writeln!(output)
@@ -54,14 +64,18 @@ impl Analyze {
     }
 }
 
-fn summarize(path: &Path, options: &Options) -> FileSummary {
+fn summarize(path: &Path, options: &Options, draws: bool) -> (FileSummary, Vec<Figure>) {
     let name = io::name(path);
     match io::read(path) {
-        Ok(bytes) => document::read(&name, bytes).summary(options),
+        Ok(bytes) => {
+            let document = document::read(&name, bytes);
+            let figures = if draws { Figure::all_in(&document, options) } else { Vec::new() };
+            (document.summary(options), figures)
+        }
         Err(error) => {
             let message = format!("The file cannot be opened: {error}.");
             let cause = Diagnostic::new(Severity::Error, Position::start_of(1), message);
-            FileSummary { name, diagnostics: vec![cause], functions: Vec::new() }
+            (FileSummary { name, diagnostics: vec![cause], functions: Vec::new() }, Vec::new())
         }
     }
 }

@@ -1,6 +1,7 @@
 //! The table of routes, and the middleware around it.
 
 mod assets;
+mod explorer;
 mod guard;
 mod home;
 mod layouts;
@@ -43,6 +44,7 @@ pub fn router(service: Arc<Service>, address: IpAddr) -> Router {
         .route("/api/v1/layouts/{opcode}", get(layouts::get))
         .route("/api/v1/uploads", post(uploads::create).layer(upload_limit))
         .route("/api/v1/uploads/{id}", get(uploads::report))
+        .route("/api/v1/uploads/{id}/functions/{index}", get(explorer::data))
         .route("/api/v1/uploads/{id}/source", get(uploads::source))
         .with_state(service)
         .layer(CatchPanicLayer::new())

@@ -1,4 +1,4 @@
-//! `/u/{id}`: the table of an upload's functions.
+//! `/u/{id}`: the table of an upload's functions, or the explorer of one.
 
 use std::sync::Arc;
 
@@ -7,19 +7,33 @@ use axum::extract::{Query, State};
 use axum::response::{Html, IntoResponse, Response};
 use mirscope_amdgpu::Gpu;
 use mirscope_mir::{Diagnostic, Severity};
+use mirscope_report::chart::svg::sparkline;
 use mirscope_report::{Document, FunctionSummary, Options};
 use rayon::prelude::*;
+use serde::Deserialize;
 
+use super::explorer;
 use crate::error::{Error, Result};
 use crate::service::{Service, Upload};
 use crate::store::Id;
 use crate::target::Target;
 
+#[derive(Deserialize)]
+pub struct PageQuery {
+    #[serde(rename = "fn")]
+    function: Option<usize>,
+}
+
 pub async fn page(
     State(service): State<Arc<Service>>,
     id: Id,
+    Query(query): Query<PageQuery>,
     Query(target): Query<Target>,
 ) -> Result<Response> {
+    let upload = service.upload(id).await?;
+    if let Some(index) = query.function.or(explorer::opens_directly(&upload).then_some(0)) {
+        return Ok(explorer::page(id, &upload, index, target)?.into_response());
+    }
     let page = service.derive(id, target, "table".into(), move |upload, options| {
         Ok(super::page(&Table::new(id, upload, target, &options)?)?.0.into_bytes())
     });
@@ -41,6 +55,8 @@ struct Table<'a> {
 struct Row<'a> {
     file: &'a str,
     summary: FunctionSummary,
+    /// SVG with nothing of the user's in it but numbers.
+    curve: String,
 }
 
 /// A line that could not be read, cut at the place where reading stopped.
@@ -57,7 +73,11 @@ impl<'a> Table<'a> {
         let functions: Vec<_> = upload.functions().collect();
         let rows = functions.into_par_iter().map(|function| {
             let analysis = function.analyze(options);
-            Row { file: function.document.name(), summary: analysis.summary() }
+            Row {
+                file: function.document.name(),
+                summary: analysis.summary(),
+                curve: sparkline(&analysis),
+            }
         });
         let query = serde_urlencoded::to_string(target).map_err(Error::internal)?;
         let overrides = if query.is_empty() { query } else { format!("&{query}") };

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use mirscope_analysis::Point;
+use mirscope_analysis::{Measure, Point, Pressure};
 use mirscope_mir::Function;
 
 /// Translates between indices into a function's instructions and places on the axis.
@@ -50,6 +50,11 @@ impl Numbering {
     pub fn point(&self, point: Point) -> u32 {
         let index = point.instruction();
         self.place(index) + self.place(index + point.0 as usize % 2)
+    }
+
+    /// What the instruction at each place needs.
+    pub fn needed(&self, pressure: &Pressure, measure: Measure) -> Vec<u32> {
+        self.indices().map(|index| pressure.during(index, measure)).collect()
     }
 
     /// The places of the instructions whose indices are `wanted`.

@@ -69,12 +69,6 @@ impl Series {
         };
         all.into_iter().filter(is_shown).collect()
     }
-
-    /// What each instruction needs.
-    pub fn needed(self, function: &FunctionAnalysis, numbering: &Numbering) -> Vec<u32> {
-        let pressure = &function.analysis.pressure;
-        numbering.indices().map(|index| pressure.during(index, self.measure)).collect()
-    }
 }
 
 struct Layout<'a> {
@@ -153,7 +147,7 @@ impl Layout<'_> {
             label: series.label,
             tone: series.tone,
             filled: !matches!(series.tone, Tone::Text | Tone::Muted),
-            values: series.needed(self.function, self.numbering),
+            values: self.numbering.needed(&self.function.analysis.pressure, series.measure),
         });
         let peak = self.function.analysis.pressure.peak(series[0].measure);
         let peak = peak.filter(|peak| peak.registers > 0).and_then(|peak| {

@@ -3,13 +3,18 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use mirscope_analysis::Measure;
+
+use super::numbering::Numbering;
 use super::{Chart, Curve, Panel, Tone};
+use crate::{Document, FunctionAnalysis, Options};
 
 /// A chart under its heading.
-pub struct Figure<'a> {
-    pub title: &'a str,
-    pub caption: &'a str,
-    pub chart: &'a Chart,
+#[derive(Clone)]
+pub struct Figure {
+    pub title: String,
+    pub caption: String,
+    pub chart: Chart,
 }
 
 /// A whole document, with the figures one under another.
@@ -30,9 +35,11 @@ pub fn document(figures: &[Figure]) -> String {
     )
 }
 
-/// The shape of one curve at the size of a word, in the colour of the text around it.
-pub fn sparkline(values: &[u32]) -> String {
+/// The shape of a function's pressure at the size of a word, in the colour of the text around it.
+pub fn sparkline(function: &FunctionAnalysis) -> String {
     const SIZE: (f64, f64) = (120.0, 20.0);
+    let measure = function.main_peak().map_or(Measure::Vector, |(measure, _)| measure);
+    let values = Numbering::new(function.function).needed(&function.analysis.pressure, measure);
     let peak = values.iter().copied().max().unwrap_or(0);
     let x = Scale::new(values.len() as u32, 0.0, SIZE.0);
     let y = Scale::new(peak, SIZE.1, 1.0);
@@ -41,7 +48,7 @@ pub fn sparkline(values: &[u32]) -> String {
          {peak}\">{}</svg>",
         SIZE.0,
         SIZE.1,
-        steps(values, x, y, "currentColor", true)
+        steps(&values, x, y, "currentColor", true)
     )
 }
 
@@ -53,7 +60,23 @@ const LINE_HEIGHT: f64 = 14.0;
 /// A generous mean, since the reader's font is not known.
 const CHARACTER_WIDTH: f64 = 6.2;
 
-impl Figure<'_> {
+impl Figure {
+    /// The pressure of each function, under its headline.
+    pub fn all_in(document: &Document, options: &Options) -> Vec<Self> {
+        let figure = |index| Self::of(document.name(), &document.analyze(index, options));
+        (0..document.functions().len()).map(figure).collect()
+    }
+
+    fn of(file: &str, function: &FunctionAnalysis) -> Self {
+        let summary = function.summary();
+        let gpu = summary.gpu.map(|gpu| format!(" · {gpu}")).unwrap_or_default();
+        Self {
+            title: format!("{}{gpu} · {file}", summary.name),
+            caption: format!("{} {}", summary.headline, summary.caveats.join(" ")),
+            chart: Chart::pressure(function, &summary),
+        }
+    }
+
     fn caption_lines(&self) -> Vec<String> {
         let longest = ((WIDTH - 2.0 * MARGIN) / CHARACTER_WIDTH) as usize;
         let mut lines: Vec<String> = Vec::new();
@@ -99,11 +122,11 @@ impl Figure<'_> {
     }
 }
 
-impl Display for Figure<'_> {
+impl Display for Figure {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
-        let chart = self.chart;
+        let chart = &self.chart;
         let heading = r#" font-size="14" font-weight="bold""#;
-        text(out, (MARGIN, MARGIN + 10.0), Tone::Text, heading, self.title)?;
+        text(out, (MARGIN, MARGIN + 10.0), Tone::Text, heading, &self.title)?;
         for (index, line) in self.caption_lines().iter().enumerate() {
             let baseline = 2.0 * MARGIN + LINE_HEIGHT * (index + 1) as f64;
             text(out, (MARGIN, baseline), Tone::Text, "", line)?;

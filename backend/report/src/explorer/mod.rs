@@ -12,6 +12,7 @@ mod registers;
 
 use mirscope_amdgpu::{Gpu, WaveSize};
 use mirscope_analysis::Measure;
+use mirscope_mir::Diagnostic;
 use serde::Serialize;
 
 pub use self::budget::{Meter, Resources};
@@ -63,7 +64,8 @@ pub struct FilePressure {
 }
 
 impl<'a> Explorer<'a> {
-    pub fn new(analyzed: &'a FunctionAnalysis<'a>) -> Self {
+    /// `outside` are diagnostics about the rest of the file, to show with the function's own.
+    pub fn new(analyzed: &'a FunctionAnalysis<'a>, outside: &'a [Diagnostic]) -> Self {
         let (function, analysis) = (analyzed.function, &analyzed.analysis);
         let summary = analyzed.summary();
         let numbering = Numbering::new(function);
@@ -92,7 +94,7 @@ impl<'a> Explorer<'a> {
             loops: flow::loops(function, analysis, &numbering, &measures, leading),
             graph: Graph::new(&blocks.successors),
             registers: Registers::new(function, analysis, &numbering),
-            notes: code.notes(function, analyzed.diagnostics()),
+            notes: code.notes(function, analyzed.diagnostics().chain(outside)),
             summary,
             code,
             blocks,
@@ -112,7 +114,7 @@ impl FilePressure {
         Self {
             label: series.label,
             file: series.tone,
-            needed: series.needed(function, numbering),
+            needed: numbering.needed(pressure, series.measure),
             after: numbering.indices().map(after).collect(),
         }
     }

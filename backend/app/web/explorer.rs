@@ -1,0 +1,66 @@
+//! The explorer's page, and the data that it draws.
+
+use std::sync::Arc;
+
+use askama::Template;
+use axum::extract::{Path, Query, State};
+use axum::response::{Html, Response};
+use mirscope_report::explorer::Explorer;
+use serde::Deserialize;
+
+use crate::error::{Error, Result};
+use crate::service::{Service, Upload};
+use crate::store::Id;
+use crate::target::Target;
+
+#[derive(Deserialize)]
+pub struct FunctionPath {
+    index: usize,
+}
+
+/// All that the explorer shows of one function.
+pub async fn data(
+    State(service): State<Arc<Service>>,
+    id: Id,
+    Path(FunctionPath { index }): Path<FunctionPath>,
+    Query(target): Query<Target>,
+) -> Result<Response> {
+    let body = service.derive(id, target, format!("explorer {index}"), move |upload, options| {
+        let function = upload.function(index)?;
+        // Without a table of functions, this is the only page that can show the file's own errors.
+        let outside = if opens_directly(upload) { function.document.diagnostics() } else { &[] };
+        let analysis = function.analyze(&options);
+        serde_json::to_vec(&Explorer::new(&analysis, outside)).map_err(Error::internal)
+    });
+    Ok(super::json(body.await?))
+}
+
+/// Whether the upload's page is the explorer of its only function, and not a table.
+pub fn opens_directly(upload: &Upload) -> bool {
+    upload.documents.len() == 1 && upload.function_count() == 1
+}
+
+pub fn page(id: Id, upload: &Upload, index: usize, target: Target) -> Result<Html<String>> {
+    let function = upload.function(index)?;
+    let query = serde_urlencoded::to_string(target).map_err(Error::internal)?;
+    super::page(&Page {
+        id,
+        index,
+        function: function.function.name(),
+        file: function.document.name(),
+        file_index: function.file,
+        table: (!opens_directly(upload)).then(|| format!("/u/{id}?{query}")),
+    })
+}
+
+#[derive(Template)]
+#[template(path = "explorer.html")]
+struct Page<'a> {
+    id: Id,
+    index: usize,
+    function: &'a str,
+    file: &'a str,
+    file_index: usize,
+    /// The address of the upload's table of functions.
+    table: Option<String>,
+}
