@@ -65,6 +65,18 @@ fn an_sgpr_leaves_room_for_a_literal_only_from_gfx10() {
 }
 
 #[test]
+fn folding_half_of_a_wide_constant_comes_with_a_warning() {
+    check(
+        "gfx942",
+        "%0:vreg_64_align2 = V_MOV_B64_PSEUDO 1078523331
+         %1:vgpr_32 = V_FMAC_F32_e32 $vgpr0, $vgpr1, %0.sub1",
+        "dead %0:vreg_64_align2 = IMPLICIT_DEF
+         %1:vgpr_32 = V_FMAAK_F32 $vgpr0, $vgpr1, 1078523331",
+        "the value may be wrong",
+    );
+}
+
+#[test]
 fn a_literal_that_no_form_can_hold_keeps_the_tie() {
     check(
         "gfx906",

@@ -26,6 +26,8 @@ struct Constant {
     value: i64,
     /// The register that held it and the index of the move that put it there, unless it was a literal.
     mover: Option<(Register, usize)>,
+    /// The source reads only a part of what the move wrote.
+    is_part: bool,
 }
 
 impl Folder<'_> {
@@ -139,7 +141,7 @@ impl Folder<'_> {
     ) -> Option<Result<Form, Obstacle>> {
         // There is room for one constant: a literal has it already, and then the addend comes first.
         let (source, constant) = match literal {
-            Some(value) => (0, Constant { value, mover: None }),
+            Some(value) => (0, Constant { value, mover: None, is_part: false }),
             None => [(2, src2), (1, src1), (0, src0)]
                 .into_iter()
                 .find_map(|(source, operand)| Some((source, self.moved_constant(&operand)?)))?,
@@ -165,8 +167,12 @@ impl Folder<'_> {
                 "src0 is an SGPR, and a literal would be a second constant-bus read on {gpu}"
             ))
         } else {
-            let explanation =
+            let mut explanation =
                 format!(", with the constant {} as {role}", family.show(constant.value));
+            if constant.is_part {
+                explanation +=
+                    ". LLVM 22 ignores the sub-register index here, so the value may be wrong";
+            }
             Ok(Form { opcode, operands: operands.to_vec(), absorbed: Some(constant), explanation })
         })
     }
@@ -203,7 +209,8 @@ impl Folder<'_> {
     /// The constant in a register whose only def is a move of an immediate.
     fn moved_constant(&self, operand: &Operand) -> Option<Constant> {
         use Opcode as O;
-        let register = operand.as_register()?.register;
+        let read = operand.as_register()?;
+        let register = read.register;
         let index = self.usage.only_def(register)?;
         let mover = self.instruction(index);
         match mover.opcode()? {
@@ -219,8 +226,13 @@ impl Folder<'_> {
             | O::V_ACCVGPR_WRITE_B32_e64
             | O::AV_MOV_B32_IMM_PSEUDO
             | O::AV_MOV_B64_IMM_PSEUDO => {
-                let value = mover.operands().get(1)?.as_immediate()?;
-                Some(Constant { value, mover: Some((register, index)) })
+                let [result, source, ..] = mover.operands() else { return None };
+                let result = result.as_register().filter(|result| result.register == register)?;
+                Some(Constant {
+                    value: source.as_immediate()?,
+                    mover: Some((register, index)),
+                    is_part: result.sub_register != read.sub_register,
+                })
             }
             _ => None,
         }
