@@ -68,8 +68,11 @@ pub fn run(options: &Options) -> Result<()> {
 
     let sample = include_str!("../../samples/polynomial.mir");
     let target = Target::new("gfx942", "");
-    let tally = compare::with_llc(Pass::MacFold, &target, "polynomial.mir", sample);
-    all_agree &= report("mac-fold, the sample", [tally].into_par_iter())?;
+    let samples = [sample.to_owned(), sample.replace("#0 = {", "#0 = { noinline optnone")];
+    let tallies = samples
+        .par_iter()
+        .map(|text| compare::with_llc(Pass::MacFold, &target, "polynomial.mir", text));
+    all_agree &= report("mac-fold, the sample with and without optnone", tallies)?;
 
     if let Some(folder) = &options.tests {
         let tests = tests_named(folder, |name| options.every_test || name.contains("twoaddr"))?;

@@ -29,7 +29,12 @@ pub fn run(
     options: &Options,
     remarks: &mut Remarks,
 ) -> Result<(), PassError> {
-    fold(function, options, remarks, true)
+    let may_untie = function.ir().is_none_or(|ir| ir.attribute("optnone").is_none());
+    if !may_untie {
+        let message = "The function is optnone, so nothing is folded and every tie gets its COPY.";
+        remarks.add(RemarkKind::Missed, function.line(), message);
+    }
+    fold(function, options, remarks, may_untie)
 }
 
 /// Only makes the copies, so that every other instruction stays what it was.

@@ -108,9 +108,10 @@ fn bodies(text: &str) -> Vec<&str> {
     starts.map(|rest| rest.split_once("\n...").map_or(rest, |(body, _)| body)).collect()
 }
 
-/// Numbers virtual registers in the order of their first mention.
+/// Numbers virtual registers, and the addresses that llc prints for unnamed metadata, in the order
+/// of their first mention.
 fn renumbered(body: &str) -> String {
-    static VIRTUAL: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"%\d+").unwrap());
+    static VIRTUAL: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"%\d+|<0x[0-9a-f]+>").unwrap());
     let mut numbers = HashMap::new();
     let renumber = |found: &Captures| {
         let next = numbers.len();

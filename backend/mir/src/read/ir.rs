@@ -71,7 +71,7 @@ fn read_definition(
 
     let mut shared =
         trailer.split_whitespace().filter_map(|word| groups.get(word.strip_prefix('#')?));
-    let attributes = match (shared.clone().count(), trailer.contains('"')) {
+    let attributes = match (shared.clone().count(), string_attributes(trailer).next().is_some()) {
         (0 | 1, false) => shared.next().cloned().unwrap_or_default(),
         _ => shared
             .flat_map(|group| group.iter().cloned())
@@ -114,9 +114,10 @@ fn end_of_parentheses(text: &str) -> Option<usize> {
     Some(closing? + 1)
 }
 
-/// The `"key"="value"` and `"key"` items of `text`.
+/// The `"key"="value"` and `"key"` items of `text`, and `optnone`, which passes obey.
 fn string_attributes(text: &str) -> impl Iterator<Item = (String, String)> {
     let mut pieces = text.split('"').skip(1);
+    let optnone = text.split_whitespace().find(|word| *word == "optnone");
     std::iter::from_fn(move || {
         let key = pieces.next()?.to_owned();
         if pieces.next()?.trim() != "=" {
@@ -126,4 +127,5 @@ fn string_attributes(text: &str) -> impl Iterator<Item = (String, String)> {
         pieces.next();
         Some((key, value))
     })
+    .chain(optnone.map(|key| (key.to_owned(), String::new())))
 }

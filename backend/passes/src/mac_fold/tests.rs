@@ -158,6 +158,18 @@ fn tuples_are_built_with_partial_copies() {
 }
 
 #[test]
+fn nothing_folds_in_an_optnone_function() {
+    let text = include_str!("../../../../samples/polynomial.mir");
+    let count_untied = |text: &str| {
+        let mut module = mirscope_mir::read(text);
+        crate::run(&[Pass::MacFold], &mut module.functions[0], &options("gfx942")).unwrap();
+        module.print().matches("V_FMAAK_F32").count()
+    };
+    assert_ne!(count_untied(text), 0);
+    assert_eq!(count_untied(&text.replace("#0 = {", "#0 = { noinline optnone")), 0);
+}
+
+#[test]
 fn code_that_a_copy_would_break_is_refused() {
     check_refused("$vgpr0 = V_MAC_F32_e32 $vgpr1, $vgpr2, $vgpr3", "$vgpr3 is tied");
     check_refused(
