@@ -66,6 +66,11 @@ export function registersIn(text) {
   return names.map(foldTuple);
 }
 
+/** @param {string} text an instruction */
+export function opcodeOf(text) {
+  return [...text.matchAll(TOKEN)].find((match) => match.groups?.opcode)?.[0];
+}
+
 /**
  * Writes `$vgpr4_vgpr5_vgpr6` as `$vgpr[4:6]`.
  * @param {string} name

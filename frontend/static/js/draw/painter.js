@@ -29,6 +29,8 @@ export const TRACK_HEIGHT = 12;
 const BAND_LABELS = 16;
 const PANEL_GAP = 6;
 const TEXT_HEIGHT = 12;
+/** A chart of fewer pixels than this gets fewer and shorter labels. */
+const NARROW = 480;
 
 /** @type {WeakMap<Curve, Maxima>} */
 const maxima = new WeakMap();
@@ -180,9 +182,15 @@ function paintBandLabels(context, bands, x) {
  * @param {Scale} y
  */
 function paintAnnotations(context, { rules, peak }, x, y) {
+  const isNarrow = x.right - x.left < NARROW;
+  const shown = peak && peak.at + 1 > x.start && peak.at < x.end ? peak : null;
+  const dot = { x: x.clampedPixel((shown?.at ?? 0) + 0.5), y: y.pixel(shown?.value ?? 0) };
+  const peakWidth = context.measureText(shown?.label ?? "").width;
+  const peakLeft = dot.x - peakWidth - 6 > x.left ? dot.x - peakWidth - 6 : dot.x + 6;
+
   /** @type {number[]} */
   const taken = [];
-  for (const { value, label, tone } of rules) {
+  for (const { value, label, tone } of isNarrow ? rules.slice(0, 2) : rules) {
     const level = Math.round(y.pixel(value));
     if (taken.some((other) => Math.abs(other - level) < TEXT_HEIGHT)) continue;
     taken.push(level);
@@ -193,17 +201,15 @@ function paintAnnotations(context, { rules, peak }, x, y) {
     context.lineTo(x.right, level + 0.5);
     context.stroke();
     context.setLineDash([]);
-    paintLabel(context, label, tone, x.right - context.measureText(label).width - 3, level);
+    const text = isNarrow ? label.replace(/.* · /, "") : label;
+    const left = x.right - context.measureText(text).width - 3;
+    const hidesPeak = shown && dot.x + 4 > left && Math.abs(dot.y - 4 - level) < 1.5 * TEXT_HEIGHT;
+    paintLabel(context, text, tone, hidesPeak ? x.left + 3 : left, level);
   }
-  if (!peak || peak.at + 1 <= x.start || peak.at >= x.end) return;
-  const centre = x.clampedPixel(peak.at + 0.5);
-  const level = y.pixel(peak.value);
-  const { width } = context.measureText(peak.label);
-  // The right edge belongs to the labels of the rules.
-  const left = centre - width - 6 > x.left ? centre - width - 6 : centre + 6;
-  paintLabel(context, peak.label, peak.tone, left, level - 7);
+  if (!shown) return;
+  paintLabel(context, shown.label, shown.tone, peakLeft, dot.y - 7);
   context.beginPath();
-  context.arc(centre, level, 3, 0, 2 * Math.PI);
+  context.arc(dot.x, dot.y, 3, 0, 2 * Math.PI);
   context.fill();
 }
 

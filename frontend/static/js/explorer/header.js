@@ -1,20 +1,17 @@
 /** The answer that leads the page, the choice of GPU, and Share. */
 
-import { byId, element, fill, link } from "../draw/dom.js";
+import { byId, element, fill } from "../draw/dom.js";
 
 /** @import { Model } from "./model.js" */
-/** @import { Page } from "./views/index.js" */
 
 /**
- * @param {Page} page
+ * @param {Model} model
  * @param {HTMLElement} place
  */
-export function showAnswer({ model, store }, place) {
-  const { summary, peak } = model.data;
-  const toPeak = peak !== null && link("Go to the peak", () => store.jump(peak), "Key: P");
+export function showAnswer({ data: { summary } }, place) {
   fill(
     place,
-    element("p", "lead", summary.headline, toPeak),
+    element("p", "lead", summary.headline),
     summary.caveats.length > 0 && element("p", "caveats", summary.caveats.join(" ")),
   );
 }

@@ -71,12 +71,14 @@ function instructionCard(model, store, instruction) {
     `Line ${model.lineOf(instruction)} `,
     element("span", "muted", place.join(" · ")),
   );
+  const notes = model.data.notes.filter(({ line }) => line === model.lineOf(instruction));
   const text = highlight(model.data.code.text[instruction], true, model.toneOf);
   const body = element(
     "div",
     {},
     element("code", "mir", ...text),
     spillTrail(model, store, instruction),
+    ...notes.map(({ severity, message }) => element("p", `notice ${severity}`, message)),
   );
   return card("Selected instruction", title, body);
 }

@@ -148,7 +148,7 @@ export class Listing {
       ),
       element("code", "mir", ...highlight(code.text[instruction], compact, model.toneOf)),
       instruction === peak && element("span", "tag", "peak"),
-      origin && element("span", "origin", origin),
+      origin && origin !== model.originOf(instruction - 1) && element("span", "origin", origin),
     );
     node.classList.toggle("bundled", model.bundled.has(instruction));
     this.#mark(node, instruction);
@@ -191,7 +191,7 @@ export class Listing {
   #renderNote(note) {
     const { model, store } = this;
     const related = (note.related ?? []).map(({ message, line }) =>
-      link(`${message} (line ${line})`, () => store.jump(model.instructionNear(line))),
+      link(`Line ${line}`, () => store.jump(model.instructionNear(line)), message),
     );
     return element(
       "div",

@@ -1,6 +1,7 @@
 /** The list of what is live at the selected instruction. */
 
-import { closest, element, fill } from "../draw/dom.js";
+import { closest, element, fill, plural } from "../draw/dom.js";
+import { opcodeOf } from "../draw/highlight.js";
 import { VirtualList } from "../draw/virtual-list.js";
 import { nextUse, reachingDefs } from "./flow.js";
 import { liveGroups, totalSize } from "./live.js";
@@ -11,22 +12,27 @@ import { Access } from "./types.js";
 /** @import { Model } from "./model.js" */
 /** @import { Store } from "./state.js" */
 
+/** @typedef {{title: string, hidden: Value[]}} Rest The row that stands for a group's tail. */
+
 const ROW_HEIGHT = 20;
+const FEWEST_SHOWN = 3;
 const COLUMNS = [
   ["Value", "Click one to select it"],
   ["Live", "Its 32-bit registers that are live here"],
-  ["Def", "The line that wrote the value"],
+  ["Def", "The line that wrote the value; + means that other writes reach here too"],
   ["Uses", "How many instructions read it"],
   ["Next", "The line that reads it next; ↻ is in the loop's next turn"],
 ];
 
 export class LiveList {
-  /** @type {(Group | Value)[]} */
+  /** @type {(Group | Value | Rest)[]} */
   #rows = [];
   /** @type {Group[]} */
   #groups = [];
   /** @type {Set<string>} */
   #folded = new Set();
+  /** @type {Set<string>} The groups that are listed in full. */
+  #expanded = new Set();
   #heading = element("h2");
 
   /**
@@ -36,12 +42,15 @@ export class LiveList {
   constructor(model, store) {
     this.model = model;
     this.store = store;
-    this.hasOrigins = model.data.code.origins.length > 0;
     this.list = new VirtualList("Live values", ROW_HEIGHT, (index) => {
       const row = this.#rows[index];
+      if ("hidden" in row) return this.#renderRest(row);
       return "values" in row ? this.#renderGroup(row) : this.#renderValue(row);
     });
-    const last = this.hasOrigins ? ["Source", "The source line of its def"] : ["Class", ""];
+    const last =
+      model.data.code.origins.length > 0
+        ? ["Source", "The source line of its def"]
+        : ["Written by", "The opcode of its def"];
     const titles = [...COLUMNS, last].map(([text, title]) => element("span", { title }, text));
     this.element = element(
       "section",
@@ -50,7 +59,10 @@ export class LiveList {
       element("div", "live-row live-titles", ...titles),
       this.list.element,
     );
+    const hasLongNames = model.registers.name.some((name) => name.length > 6);
+    this.element.classList.toggle("long-names", hasLongNames);
     this.#refresh();
+    new ResizeObserver(() => this.#repaint()).observe(this.list.element);
     store.watch(["at"], () => this.#refresh());
     store.watch(["register"], () => this.#repaint());
   }
@@ -72,9 +84,13 @@ export class LiveList {
   }
 
   #repaint() {
-    this.#rows = this.#groups.flatMap((group) =>
-      this.#folded.has(group.title) ? [group] : [group, ...group.values],
-    );
+    const share = this.#share();
+    this.#rows = this.#groups.flatMap((group) => {
+      const { title, values } = group;
+      if (this.#folded.has(title)) return [group];
+      if (this.#expanded.has(title) || values.length <= share + 1) return [group, ...values];
+      return [group, ...values.slice(0, share), { title, hidden: values.slice(share) }];
+    });
     // Rendering replaces the button that has the focus, and the keyboard would lose its place.
     const focused = this.list.element.contains(document.activeElement);
     const label = document.activeElement?.ariaLabel;
@@ -83,6 +99,29 @@ export class LiveList {
     const buttons = [...this.list.element.querySelectorAll("button")];
     const same = buttons.find((button) => label && button.ariaLabel === label);
     (same ?? this.list.element).focus({ preventScroll: true });
+  }
+
+  /** How many values each group can list with all the groups, and so their totals, still in view. */
+  #share() {
+    const open = this.#groups.filter(({ title }) => !this.#folded.has(title));
+    const room = Math.floor(this.list.height / ROW_HEIGHT) - this.#groups.length;
+    /** @param {number} share */
+    const rows = (share) =>
+      open.reduce((sum, { values }) => sum + Math.min(values.length, share + 1), 0);
+    let share = Math.max(room, FEWEST_SHOWN);
+    while (share > FEWEST_SHOWN && rows(share) > room) share--;
+    return share;
+  }
+
+  /** @param {Rest} rest */
+  #renderRest({ title, hidden }) {
+    const onclick = () => {
+      this.#expanded.add(title);
+      this.#repaint();
+    };
+    const size = plural(totalSize(hidden), hidden[0].file === "stack" ? "dword" : "register");
+    const text = `Show ${hidden.length} more (${size})`;
+    return element("button", { className: "link live-rest", onclick }, text);
   }
 
   /** @param {Group} group */
@@ -95,6 +134,7 @@ export class LiveList {
     });
     const onclick = () => {
       if (!this.#folded.delete(title)) this.#folded.add(title);
+      this.#expanded.delete(title);
       this.#repaint();
     };
     return element(
@@ -113,12 +153,21 @@ export class LiveList {
     const shape = model.shapeOf(register);
     const name = model.nameOf(registers);
     const at = point >> 1;
-    const defs = reachingDefs(model, register, point, lanes);
+    /** @param {(register: number) => number | number[] | null} find */
+    const gather = (find) =>
+      [...new Set(registers.flatMap((each) => find(each) ?? []))].sort((a, b) => a - b);
+    const defs = gather((each) => reachingDefs(model, each, point, lanes));
     const def = defs.findLast((def) => 2 * def < point) ?? defs.at(-1);
-    const next = nextUse(model, register, point, lanes);
-    const uses = countUses(model, register, point);
+    const nexts = gather((each) => nextUse(model, each, point, lanes));
+    const next = nexts.find((next) => 2 * next >= point) ?? nexts.at(0) ?? null;
+    const uses = gather((each) => readers(model, each, point)).length;
     const width = shape.width * registers.length;
-    const last = (this.hasOrigins ? def !== undefined && model.originOf(def) : shape.class) || "";
+    const hasOrigins = model.data.code.origins.length > 0;
+    /** @param {number} def */
+    const describe = (def) =>
+      hasOrigins ? model.originOf(def) : opcodeOf(model.data.code.text[def]);
+    const last = (def !== undefined && describe(def)) || "";
+    const wraps = next !== null && 2 * next < point && model.loopOf(at) >= 0;
 
     const selected = model.resolve(store.state.register);
     return element(
@@ -139,11 +188,11 @@ export class LiveList {
       element("span", {}, `${uses}`),
       element(
         "span",
-        {},
-        next !== null && 2 * next < point && model.loopOf(at) >= 0 && "↻",
+        { title: wraps ? "In the loop's next turn" : "" },
+        wraps && "↻",
         next === null ? element("span", "muted", "none") : lineLink(model, store, next),
       ),
-      element("span", { className: "muted", title: last }, last),
+      element("span", { className: hasOrigins ? "muted tail" : "muted", title: last }, last),
     );
   }
 }
@@ -155,17 +204,16 @@ export class LiveList {
  * @param {number} register
  * @param {number} point
  */
-function countUses(model, register, point) {
+function readers(model, register, point) {
   const { segments, accesses } = model.registers;
   let [low, high] = model.accessesOf(register);
   if (model.shapeOf(register).kind === "physical") {
     const [index, end] = model.segmentsOf(register, point, point + 1);
-    if (index === end) return 0;
+    if (index === end) return [];
     const [start, stop] = [segments.start[index], segments.end[index]];
     [low, high] = model.accessesOf(register, (start + 1) >> 1, (stop + 1) >> 1);
   }
-  const readers = accesses.instruction
+  return accesses.instruction
     .slice(low, high)
     .filter((_, offset) => !(accesses.flags[low + offset] & Access.DEF));
-  return new Set(readers).size;
 }

@@ -1,5 +1,6 @@
 /** The values that make up an instruction's pressure, sorted into the groups that explain it. */
 
+import { registersIn } from "../draw/highlight.js";
 import { countLanes } from "./model.js";
 import { Access } from "./types.js";
 
@@ -7,7 +8,7 @@ import { Access } from "./types.js";
 /** @import { File } from "./types.js" */
 
 /**
- * A register, or neighbouring physical registers that are written and read together.
+ * A register, or neighbouring physical registers that are written or read as one tuple.
  * @typedef {object} Value
  * @property {number[]} registers
  * @property {File} file
@@ -43,10 +44,9 @@ export function liveGroups(model, instruction) {
       return low < high;
     });
   for (const value of neededValues(model, instruction)) {
-    const [register] = value.registers;
     if (value.file === "stack") stack.values.push(value);
     else if (holdsAccumulator(model, value)) accumulators.values.push(value);
-    else (isTouched(register) ? used : passing).values.push(value);
+    else (value.registers.some(isTouched) ? used : passing).values.push(value);
   }
   for (const { values } of groups) values.sort((a, b) => b.size - a.size);
   return groups.filter(({ values }) => values.length > 0);
@@ -109,30 +109,41 @@ function holdsAccumulator(model, { registers: [register], point }) {
  * @param {Value[]} values in the order of their registers
  */
 function joinTuples(model, values) {
-  const { instruction } = model.registers.accesses;
   /** @type {Value[]} */
   const joined = [];
-  let previous = { number: Number.NaN, earlier: -1, later: -1 };
   for (const value of values) {
     const [register] = value.registers;
-    const [low, high] = model.accessesOf(register);
-    const [next] = model.accessesOf(register, (value.point + 1) >> 1);
-    const current = {
-      number: model.numberOf(register),
-      earlier: next > low ? instruction[next - 1] : -1,
-      later: next < high ? instruction[next] : -1,
-    };
     const last = joined.at(-1);
-    const together = current.earlier === previous.earlier && current.later === previous.later;
-    if (last && together && current.number === previous.number + 1) {
+    if (last?.registers.at(-1) === register - 1 && continuesTuple(model, register, value.point)) {
       last.registers.push(register);
       last.size += value.size;
     } else {
       joined.push(value);
     }
-    previous = current;
   }
   return joined;
+}
+
+/**
+ * Whether one operand covers a physical register and the one below it, in the last access to both
+ * before a point or in the first after it.
+ * @param {Model} model
+ * @param {number} register
+ * @param {number} point
+ */
+function continuesTuple(model, register, point) {
+  if (model.numberOf(register) !== model.numberOf(register - 1) + 1) return false;
+  const { instruction } = model.registers.accesses;
+  const [own, below] = [register, register - 1].map((each) => {
+    const [low, high] = model.accessesOf(each);
+    const [next] = model.accessesOf(each, (point + 1) >> 1);
+    return [next > low ? instruction[next - 1] : null, next < high ? instruction[next] : null];
+  });
+  return own.some((at, side) => {
+    if (at === null || at !== below[side]) return false;
+    const operands = registersIn(model.data.code.text[at]).map((name) => model.resolve(name));
+    return operands.some((tuple) => tuple.includes(register) && tuple.includes(register - 1));
+  });
 }
 
 /**

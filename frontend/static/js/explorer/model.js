@@ -78,13 +78,16 @@ export class Model {
   }
 
   /**
-   * "bb.4, in the loop at bb.3"
+   * "in bb.4, in the loop at bb.3"
    * @param {number} instruction
    */
   placeOf(instruction) {
-    const block = this.data.blocks.name[this.blockOf(instruction)];
+    const block = this.blockOf(instruction);
     const loop = this.loopOf(instruction);
-    return loop < 0 ? block : `${block}, in the ${this.loopName(loop)}`;
+    const name = this.data.blocks.name[block];
+    if (loop < 0) return `in ${name}`;
+    const inLoop = `in the ${this.loopName(loop)}`;
+    return this.data.loops[loop].header === block ? inLoop : `in ${name}, ${inLoop}`;
   }
 
   /** @param {number} instruction */

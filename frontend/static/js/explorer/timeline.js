@@ -62,7 +62,8 @@ export class Timeline {
    */
   showInView(span) {
     this.#inView = span;
-    cover(this.#brush, span, this.store.visible);
+    const isEverything = span?.[0] === 0 && span[1] === this.chart.length;
+    cover(this.#brush, isEverything ? null : span, this.store.visible);
   }
 
   /**
@@ -100,7 +101,7 @@ export class Timeline {
     return [
       element("span", "figures", ...figures, ...marks),
       element("code", "mir", ...highlight(model.data.code.text[instruction], true, model.toneOf)),
-      element("span", "muted", `Line ${model.lineOf(instruction)}, ${model.placeOf(instruction)}`),
+      element("span", "muted", `Line ${model.lineOf(instruction)} ${model.placeOf(instruction)}`),
     ];
   }
 
@@ -127,7 +128,7 @@ export class Timeline {
       ...this.chart.tracks.map(({ label, tone, at }) =>
         element(
           "div",
-          `legend-track ${tone}`,
+          { className: `legend-track ${tone}`, title: label },
           element("span", {}, label),
           label !== "" && element("span", {}, `${at.length}`),
         ),
@@ -145,6 +146,8 @@ export class Timeline {
       ["+", "Zoom in (W)", () => store.zoomBy(0.5)],
       ["Fit", "Show the whole function (0)", () => store.set({ zoom: null })],
     ];
+    const { peak } = this.model.data;
+    if (peak !== null) buttons.push(["Peak", "Go to the peak (P)", () => store.jump(peak)]);
     return element(
       "div",
       "timeline-zoom",

@@ -33,7 +33,7 @@ function open(data) {
 
   byId("status").hidden = true;
   root.hidden = false;
-  showAnswer(page, byId("answer"));
+  showAnswer(model, byId("answer"));
   showTarget(model, byId("target"), updateUrl);
   byId("timeline").replaceWith(page.timeline.element);
   showTabs(page, tabs, byId("tabs"), byId("stage"));

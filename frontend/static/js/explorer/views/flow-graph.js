@@ -59,13 +59,8 @@ export class FlowGraph {
       zoom("−", "Shrink the graph", 1 / 1.5),
       zoom("+", "Enlarge the graph", 1.5),
       element("span", "spacer"),
-      element(
-        "span",
-        "legend",
-        "0",
-        ramp,
-        `${this.hottest}: ${this.model.leading.label}, at each block's peak`,
-      ),
+      element("span", "legend", `Peak ${this.model.leading.label}: 0`, ramp, `${this.hottest}`),
+      element("span", "legend", "↻ loop depth"),
     );
   }
 
@@ -199,7 +194,7 @@ export class FlowGraph {
     context.font = LABEL_FONT;
     context.fillText(plural(end - start, "instruction"), x + 8, y + height * 0.72);
     context.textAlign = "right";
-    if (depth) context.fillText(`loop ${depth}`, x + width - 8, y + height * 0.72);
+    if (depth) context.fillText(`↻${depth}`, x + width - 8, y + height * 0.72);
     context.font = `600 ${LABEL_FONT}`;
     if (start < end) context.fillText(`${this.heat[block]}`, x + width - 8, y + height * 0.33);
     context.textAlign = "left";
