@@ -2,6 +2,7 @@
 
 mod facts;
 mod gpus;
+mod hazards;
 mod layouts;
 mod llc;
 mod passes;
@@ -17,6 +18,8 @@ enum Task {
     Regalloc(regalloc::Options),
     /// Compare the processor list, register budgets and occupancy with llc.
     Gpus(gpus::Options),
+    /// Compare wait states with llc's hazard recognizer.
+    Hazards(hazards::Options),
     /// Compare matrix layouts with the output of AMD's calculator.
     Layouts(layouts::Options),
     /// Generate the opcode and register facts from LLVM 22.
@@ -29,6 +32,7 @@ fn main() -> Result<()> {
     match Task::parse() {
         Task::Layouts(options) => layouts::run(&options),
         Task::Regalloc(options) => regalloc::run(&options),
+        Task::Hazards(options) => hazards::run(&options),
         Task::Gpus(options) => gpus::run(&options),
         Task::Facts(options) => facts::run(&options),
         Task::Passes(options) => passes::run(&options),

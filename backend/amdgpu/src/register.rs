@@ -78,6 +78,7 @@ impl PhysicalRegister {
     pub const M0: Self = Self::special(4, 1);
     pub const SCC: Self = Self::special(5, 1);
     pub const MODE: Self = Self::special(6, 1);
+    pub const LDS_DIRECT: Self = Self::special(7, 1);
     pub const FLAT_SCR: Self = Self::special(8, 2);
     pub const SGPR_NULL: Self = Self::special(10, 1);
 
@@ -297,7 +298,7 @@ const SPECIAL_NAMES: &[(&str, PhysicalRegister)] = &[
     ("vcc_hi", PhysicalRegister::VCC_HI),
     ("exec_lo", PhysicalRegister::EXEC_LO),
     ("exec_hi", PhysicalRegister::EXEC_HI),
-    ("lds_direct", PhysicalRegister::special(7, 1)),
+    ("lds_direct", PhysicalRegister::LDS_DIRECT),
     ("flat_scr_lo", PhysicalRegister::special(8, 1)),
     ("flat_scr_hi", PhysicalRegister::special(9, 1)),
     ("sgpr_null", PhysicalRegister::SGPR_NULL),

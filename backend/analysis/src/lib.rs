@@ -4,6 +4,7 @@ pub mod compare;
 mod control_flow;
 mod findings;
 mod groups;
+pub mod hazards;
 mod kind;
 mod liveness;
 mod loops;

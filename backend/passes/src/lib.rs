@@ -5,6 +5,7 @@
 
 mod edit;
 mod error;
+mod hazards;
 mod mac_fold;
 mod options;
 mod pass;

@@ -7,7 +7,7 @@ use mirscope_mir::{Function, Target};
 use serde::{Deserialize, Serialize};
 
 use crate::remark::Remarks;
-use crate::{Options, PassError, Remark, mac_fold, regalloc, select_constants};
+use crate::{Options, PassError, Remark, hazards, mac_fold, regalloc, select_constants};
 
 /// Runs `passes` in order. After an error, `function` may be half changed.
 pub fn run(
@@ -23,6 +23,7 @@ pub fn run(
             Pass::SelectConstants => select_constants::run(function, options, &mut remarks)?,
             Pass::MacFold => mac_fold::run(function, options, &mut remarks)?,
             Pass::Regalloc => regalloc::run(function, options, &mut remarks)?,
+            Pass::Hazards => hazards::run(function, options, &mut remarks)?,
         }
         all_remarks.extend(remarks.in_line_order());
     }
@@ -35,6 +36,7 @@ pub enum Pass {
     SelectConstants,
     MacFold,
     Regalloc,
+    Hazards,
 }
 
 /// A name that is no pass.
@@ -44,13 +46,14 @@ pub struct UnknownPass(pub String);
 
 impl Pass {
     /// In the order in which a compiler runs them.
-    pub const ALL: &[Self] = &[Self::SelectConstants, Self::MacFold, Self::Regalloc];
+    pub const ALL: &[Self] = &[Self::SelectConstants, Self::MacFold, Self::Regalloc, Self::Hazards];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::SelectConstants => "select-constants",
             Self::MacFold => "mac-fold",
             Self::Regalloc => "regalloc",
+            Self::Hazards => "hazards",
         }
     }
 
@@ -60,6 +63,7 @@ impl Pass {
             Self::SelectConstants => "Turns G_CONSTANT and G_FCONSTANT into moves.",
             Self::MacFold => "Folds constants into multiply-adds, and gives other ties their COPY.",
             Self::Regalloc => "Allocates registers with mirscope's own allocator, and explains it.",
+            Self::Hazards => "Inserts the S_NOPs that gfx908 to gfx950 need.",
         }
     }
 
@@ -69,6 +73,7 @@ impl Pass {
             Self::SelectConstants => "-global-isel -stop-before=instruction-select",
             Self::MacFold => "-stop-before=twoaddressinstruction",
             Self::Regalloc => "-stop-before=greedy",
+            Self::Hazards => "-stop-before=post-RA-hazard-rec",
         }
     }
 
