@@ -1,6 +1,7 @@
 //! Summaries and charts of what mirscope's analyses find.
 
 pub mod chart;
+pub mod comparison;
 mod document;
 pub mod explorer;
 mod gpu_choice;

@@ -16,7 +16,7 @@ mod rows;
 mod tests;
 mod text;
 
-use mirscope_mir::{BlockId, Function, Span};
+use mirscope_mir::{BlockId, Function, Span, VirtualId};
 use serde::Serialize;
 
 use listing::Listing;
@@ -27,6 +27,8 @@ pub struct Alignment {
     pub rows: Vec<Row>,
     /// The text that differs in paired instructions, in the order of the rows.
     pub marks: Vec<Mark>,
+    /// The virtual registers that are the same one, before and after.
+    pub registers: Vec<[VirtualId; 2]>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,13 +66,20 @@ pub struct Mark {
     pub span: Span,
 }
 
+impl Row {
+    pub fn is_label(&self) -> bool {
+        matches!(self.lines[0].or(self.lines[1]), Some(Line::Label(_)))
+    }
+}
+
 /// Aligns by structure.
 pub fn align(before: &Function, after: &Function) -> Alignment {
     let sides = [before, after].map(Listing::new);
     let instructions = instructions::pair(&sides);
     let blocks = blocks::pair(&sides, &instructions);
     let renaming = renaming::Renaming::new(&sides, &instructions, &blocks);
-    rows::lay_out(&sides, &instructions, &blocks, &renaming)
+    let alignment = rows::lay_out(&sides, &instructions, &blocks, &renaming);
+    Alignment { registers: renaming.virtual_registers(), ..alignment }
 }
 
 /// Aligns by text alone, as `diff` does.

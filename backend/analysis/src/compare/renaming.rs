@@ -51,6 +51,10 @@ impl<'a> Renaming<'a> {
         Self { sides, blocks, virtuals, slots }
     }
 
+    pub fn virtual_registers(&self) -> Vec<[VirtualId; 2]> {
+        self.virtuals.pairs().map(|pair| pair.map(|index| VirtualId(index as u32))).collect()
+    }
+
     fn registers(
         &self,
         [before, after]: [&RegisterOperand; 2],

@@ -164,8 +164,7 @@ proptest! {
         let after = print(&distinct(&steps), &schedule(&steps, &names), &names);
         let alignment = align(&function(&before), &function(&after));
         for row in alignment.rows {
-            let is_label = row.lines.iter().any(|line| matches!(line, Some(Line::Label(_))));
-            prop_assert!(is_label || row.change == Change::Same, "{before}\n\n{after}");
+            prop_assert!(row.is_label() || row.change == Change::Same, "{before}\n\n{after}");
         }
     }
 

@@ -86,4 +86,13 @@ pub enum Tone {
     Text,
     Muted,
     Error,
+    Warning,
+    Good,
+}
+
+impl Panel {
+    /// An upper edge that leaves room for a label over `highest`.
+    pub(crate) fn top_for(highest: u32) -> u32 {
+        highest.saturating_add(highest / 12 + 1)
+    }
 }

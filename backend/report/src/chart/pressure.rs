@@ -161,8 +161,7 @@ impl Layout<'_> {
         let highest = peak.as_ref().map_or(0, |peak| peak.value);
         rules.retain(|rule| rule.value <= highest.saturating_add(highest / 2));
         let reach = rules.iter().map(|rule| rule.value).fold(highest, u32::max);
-        let top = reach.saturating_add(reach / 12 + 1);
-        Panel { top, weight: 1, curves: curves.collect(), rules, peak }
+        Panel { top: Panel::top_for(reach), weight: 1, curves: curves.collect(), rules, peak }
     }
 
     /// A band for each unbroken run of a loop's blocks.

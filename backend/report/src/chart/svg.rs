@@ -238,6 +238,8 @@ fn colour(tone: Tone) -> &'static str {
         Tone::Text => "#1b212b",
         Tone::Muted => "#5a6474",
         Tone::Error => "#c22a1d",
+        Tone::Warning => "#8f6400",
+        Tone::Good => "#1a7442",
     }
 }
 
