@@ -3,6 +3,7 @@
 mod analyze;
 mod io;
 mod layout;
+mod run;
 mod serve;
 
 use std::process::ExitCode;
@@ -16,6 +17,7 @@ pub fn main() -> ExitCode {
         None => arguments.open.run(),
         Some(Command::Analyze(analyze)) => analyze.run(),
         Some(Command::Layout(layout)) => layout.run(),
+        Some(Command::Run(run)) => run.run(),
         Some(Command::Serve(serve)) => serve.run(),
     };
     let outcome = outcome.unwrap_or_else(|error| {
@@ -41,6 +43,8 @@ enum Command {
     Serve(serve::Serve),
     /// Print each function's register pressure and occupancy
     Analyze(analyze::Analyze),
+    /// Run passes on a file, and print the MIR that comes out
+    Run(run::Run),
     /// Show which register, lane and bits hold each element of a matrix instruction
     Layout(layout::Layout),
 }

@@ -3,10 +3,13 @@
 //! Whatever is derived lives in bounded caches in memory. They end with the process, so they never
 //! outlast the version of the analysis that filled them.
 
+mod comparisons;
 mod limits;
+mod passes;
 mod upload;
 mod workers;
 
+use std::pin::Pin;
 use std::sync::Arc;
 
 use axum::body::Bytes;
@@ -16,9 +19,11 @@ use moka::policy::EvictionPolicy;
 use rayon::prelude::*;
 
 use crate::error::{Error, Result};
-use crate::store::{Id, Source, Store, StoredFile, StoredUpload};
+use crate::store::{Id, PassRun, Source, Store, StoredFile, StoredUpload};
 use crate::target::Target;
+pub use comparisons::Versions;
 pub use limits::Limits;
+pub use passes::Origin;
 pub use upload::{FunctionRef, NewFile, Upload};
 use workers::Workers;
 
@@ -26,9 +31,18 @@ pub struct Service {
     pub limits: Limits,
     pub store: Store,
     workers: Workers,
-    uploads: Cache<Id, Arc<Upload>>,
-    replies: Cache<(Id, Target, String), Bytes>,
+    uploads: Cache<UploadKey, Arc<Upload>>,
+    replies: Cache<ReplyKey, Bytes>,
 }
+
+/// A result is known by its run, which has no id until it has succeeded.
+#[derive(PartialEq, Eq, Hash)]
+enum UploadKey {
+    Files(Id),
+    Result(PassRun),
+}
+
+type ReplyKey = (Id, Target, String);
 
 impl Service {
     pub fn new(store: Store, limits: Limits) -> Service {
@@ -57,34 +71,50 @@ impl Service {
                 || files.par_iter().map(pack).collect::<Result<_>>(),
             );
             upload.require_something_readable()?;
-            Ok((upload, StoredUpload { target, files: packed? }))
+            Ok((upload, packed?))
         };
         let (upload, stored) = self.workers.run(prepare).await?;
-        let id = self.store.insert_upload(stored).await?;
-        self.uploads.insert(id, Arc::new(upload)).await;
+        let id = self.store.insert_files(target, stored).await?;
+        self.uploads.insert(UploadKey::Files(id), Arc::new(upload)).await;
         Ok(id)
     }
 
-    pub async fn upload(&self, id: Id) -> Result<Arc<Upload>> {
-        let load = async {
-            let StoredUpload { target, files } = self.store.upload(id).await?;
-            let read = move || {
+    /// Boxed, because the result of passes needs its input in turn.
+    pub fn upload(&self, id: Id) -> Pin<Box<dyn Future<Output = Result<Arc<Upload>>> + Send + '_>> {
+        Box::pin(async move {
+            if let Some(upload) = self.uploads.get(&UploadKey::Files(id)).await {
+                return Ok(upload);
+            }
+            let (target, files) = match self.store.upload(id).await? {
+                StoredUpload::Files(target, files) => (target, files),
+                StoredUpload::Result(run) => return self.result_of(run).await,
+            };
+            let read = self.workers.run(move || {
                 let files = files.into_par_iter().map(unpack).collect::<Result<Vec<_>>>()?;
                 Ok(Arc::new(Upload::read(&files, target)))
-            };
-            self.workers.run(read).await
-        };
-        Ok(self.uploads.try_get_with(id, load).await?)
+            });
+            Ok(self.uploads.try_get_with(UploadKey::Files(id), read).await?)
+        })
     }
 
-    /// The file at `position` in an upload, as it was sent.
+    /// The file at `position` in an upload, as it was sent or as passes made it.
     pub async fn source(&self, id: Id, position: usize) -> Result<NewFile> {
-        let files = self.store.upload(id).await?.files;
-        let count = files.len();
-        let file = files.into_iter().nth(position).ok_or_else(|| {
+        let missing = |count: usize| {
             Error::NotFound(format!("This upload's files are numbered 0 to {}.", count - 1))
-        })?;
-        self.workers.run(|| unpack(file)).await
+        };
+        match self.store.upload(id).await? {
+            StoredUpload::Files(_, files) => {
+                let count = files.len();
+                let file = files.into_iter().nth(position).ok_or_else(|| missing(count))?;
+                self.workers.run(|| unpack(file)).await
+            }
+            StoredUpload::Result(run) => {
+                let result = self.result_of(run).await?;
+                let document = result.documents.get(position).ok_or_else(|| missing(1))?;
+                let text = document.module().source.text().to_owned();
+                Ok(NewFile { name: document.name().to_owned(), bytes: text.into() })
+            }
+        }
     }
 
     /// What `compute` makes of an upload, given the options in which `target` overrides the
@@ -97,11 +127,21 @@ impl Service {
         key: String,
         compute: impl FnOnce(&Upload, Options) -> Result<Vec<u8>> + Send + 'static,
     ) -> Result<Bytes> {
-        let key = (id, target, key);
+        self.reply((id, target, key), self.upload(id), move |upload| {
+            compute(&upload, target.or(upload.target).options())
+        })
+        .await
+    }
+
+    async fn reply<Input: Send + 'static>(
+        &self,
+        key: ReplyKey,
+        input: impl Future<Output = Result<Input>>,
+        compute: impl FnOnce(Input) -> Result<Vec<u8>> + Send + 'static,
+    ) -> Result<Bytes> {
         let derive = async {
-            let upload = self.upload(id).await?;
-            let options = target.or(upload.target).options();
-            let body = self.workers.run(move || compute(&upload, options)).await?;
+            let input = input.await?;
+            let body = self.workers.run(|| compute(input)).await?;
             // Boxed to shed spare capacity, which the cache would not count.
             Ok::<_, Error>(Bytes::from(body.into_boxed_slice()))
         };

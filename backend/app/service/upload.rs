@@ -2,9 +2,10 @@
 
 use axum::body::Bytes;
 use mirscope_mir::Function;
-use mirscope_report::{Document, FunctionAnalysis, Options, Report};
+use mirscope_report::{Document, FunctionAnalysis, GpuChoice, Options, Report};
 use rayon::prelude::*;
 
+use super::Origin;
 use crate::document;
 use crate::error::{Error, Result};
 use crate::target::Target;
@@ -18,6 +19,8 @@ pub struct Upload {
     pub documents: Vec<Document>,
     /// What the uploader said of the GPU.
     pub target: Target,
+    /// For what passes made.
+    pub origin: Option<Origin>,
 }
 
 /// One function of an upload.
@@ -32,7 +35,7 @@ pub struct FunctionRef<'a> {
 impl Upload {
     pub(super) fn read(files: &[NewFile], target: Target) -> Upload {
         let read = |file: &NewFile| document::read(&file.name, file.bytes.to_vec());
-        Upload { documents: files.par_iter().map(read).collect(), target }
+        Upload { documents: files.par_iter().map(read).collect(), target, origin: None }
     }
 
     /// Those of all files in order. A function's place here is its index in links.
@@ -82,12 +85,18 @@ impl Upload {
                 + size_of_val(function.instructions())
                 + operands.sum::<usize>()
         });
-        text.chain(functions).sum()
+        let remarks = self.origin.iter().flat_map(|origin| &origin.remarks);
+        text.chain(functions).chain(remarks.map(|it| size_of_val(it) + it.message.len())).sum()
     }
 }
 
 impl<'a> FunctionRef<'a> {
     pub fn analyze(self, options: &Options) -> FunctionAnalysis<'a> {
         self.document.analyze_function(self.function, options)
+    }
+
+    /// `None` for code that is not AMDGPU's.
+    pub fn gpu(self, options: &Options) -> Option<GpuChoice> {
+        Some(self.document.gpu_target(self.function, options)?.choice)
     }
 }

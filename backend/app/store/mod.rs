@@ -1,5 +1,6 @@
 //! The SQLite database. It holds what users sent, and nothing that can be derived from that.
 
+mod comparisons;
 mod id;
 mod source;
 mod uploads;
@@ -8,12 +9,17 @@ use std::fs::DirBuilder;
 use std::path::Path;
 
 use anyhow::Context;
-use sqlx::SqlitePool;
-use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
+use sqlx::query::QueryScalar;
+use sqlx::sqlite::{
+    SqliteArguments, SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous,
+};
+use sqlx::{Sqlite, SqlitePool};
 
+use crate::error::Result;
+pub use comparisons::StoredComparison;
 pub use id::Id;
 pub use source::Source;
-pub use uploads::{StoredFile, StoredUpload};
+pub use uploads::{FunctionId, PassRun, StoredFile, StoredUpload};
 
 /// A write has reached the disk by the time that its method returns.
 pub struct Store {
@@ -34,6 +40,17 @@ impl Store {
     pub async fn close(&self) {
         self.readers.close().await;
         self.writer.close().await;
+    }
+
+    /// SQLite hands out the row of `RETURNING` before it commits, hence the transaction.
+    async fn insert_returning_id(
+        &self,
+        insert: QueryScalar<'_, Sqlite, Id, SqliteArguments>,
+    ) -> Result<Id> {
+        let mut transaction = self.writer.begin().await?;
+        let id = insert.fetch_one(&mut *transaction).await?;
+        transaction.commit().await?;
+        Ok(id)
     }
 
     async fn connect(folder: &Path) -> anyhow::Result<Store> {

@@ -1,9 +1,11 @@
 //! Tests of the router in process, and of the binary as a user runs it.
 
 mod analyze;
+mod comparisons;
 mod guards;
 mod layouts;
 mod pages;
+mod passes;
 mod process;
 mod serving;
 mod site;
@@ -11,6 +13,7 @@ mod uploads;
 
 const GEMM: &str = include_str!("../../../samples/gemm.mir");
 const MISTAKES: &str = include_str!("../../../samples/mistakes.mir");
+const POLYNOMIAL: &str = include_str!("../../../samples/polynomial.mir");
 
 /// A file of one function, whose only block is `body`.
 fn function(name: &str, body: &str) -> String {

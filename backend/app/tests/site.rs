@@ -76,6 +76,19 @@ impl Site {
         self.send(request, files.iter().map(part).collect::<String>() + "--cut--\r\n").await
     }
 
+    pub async fn post_json(&self, path: &str, body: Value) -> Reply {
+        self.send(Request::post(path), body.to_string()).await
+    }
+
+    /// Runs passes on the first function of an upload.
+    pub async fn run(&self, upload: &str, recipe: Value) -> Reply {
+        self.post_json(&format!("/api/v1/uploads/{upload}/functions/0/runs"), recipe).await
+    }
+
+    pub async fn comparison(&self, id: &str) -> Value {
+        self.get(&format!("/api/v1/comparisons/{id}")).await.json()
+    }
+
     pub async fn upload(&self, text: &str) -> String {
         self.post("name=k.mir", text).await.id()
     }

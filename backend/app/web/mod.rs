@@ -1,12 +1,15 @@
 //! The table of routes, and the middleware around it.
 
 mod assets;
+mod comparisons;
 mod explorer;
+mod extract;
 mod guard;
 mod home;
 mod layouts;
-mod link;
+mod passes;
 mod problem;
+mod reply;
 mod upload_page;
 mod uploads;
 
@@ -14,20 +17,17 @@ use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::Instant;
 
-use askama::Template;
 use axum::Router;
-use axum::body::Bytes;
 use axum::extract::{DefaultBodyLimit, MatchedPath, Request};
-use axum::http::header::CONTENT_TYPE;
 use axum::middleware::{Next, from_fn, map_response};
-use axum::response::{Html, IntoResponse, Response};
+use axum::response::Response;
 use axum::routing::{get, post};
 use tower_http::CompressionLevel;
 use tower_http::catch_panic::CatchPanicLayer;
 use tower_http::compression::CompressionLayer;
 use tower_http::csrf::CsrfLayer;
 
-use crate::error::{Error, Result};
+use self::reply::{created, download, json, page};
 use crate::service::Service;
 
 /// The whole service, for a listener on `address`.
@@ -39,6 +39,7 @@ pub fn router(service: Arc<Service>, address: IpAddr) -> Router {
         .route("/static/{*path}", get(assets::get::<assets::Static>))
         .route("/samples/{*path}", get(assets::get::<assets::Samples>))
         .route("/u/{id}", get(upload_page::page))
+        .route("/c/{id}", get(comparisons::page))
         .route("/layouts", get(layouts::page))
         .route("/api/v1/layouts", get(layouts::list))
         .route("/api/v1/layouts/{opcode}", get(layouts::get))
@@ -46,6 +47,14 @@ pub fn router(service: Arc<Service>, address: IpAddr) -> Router {
         .route("/api/v1/uploads/{id}", get(uploads::report))
         .route("/api/v1/uploads/{id}/functions/{index}", get(explorer::data))
         .route("/api/v1/uploads/{id}/source", get(uploads::source))
+        .route("/api/v1/uploads/{id}/functions/{index}/runs", post(passes::run))
+        .route("/api/v1/uploads/{id}/functions/{index}/passes", get(passes::list_for_function))
+        .route("/api/v1/passes", get(passes::list))
+        .route("/api/v1/comparisons", post(comparisons::create))
+        .route("/api/v1/comparisons/{id}", get(comparisons::data))
+        .route("/api/v1/comparisons/{id}/runs", post(passes::run_again))
+        .route("/api/v1/comparisons/{id}/{side}", get(comparisons::version))
+        .route("/api/v1/comparisons/{id}/{side}/source", get(comparisons::source))
         .with_state(service)
         .layer(CatchPanicLayer::new())
         .layer(CsrfLayer::new());
@@ -57,15 +66,6 @@ pub fn router(service: Arc<Service>, address: IpAddr) -> Router {
         .layer(map_response(guard::add_headers))
         .layer(CompressionLayer::new().quality(CompressionLevel::Fastest))
         .layer(from_fn(log))
-}
-
-fn page(template: &impl Template) -> Result<Html<String>> {
-    template.render().map(Html).map_err(Error::internal)
-}
-
-/// A reply whose body is JSON already.
-fn json(body: Bytes) -> Response {
-    ([(CONTENT_TYPE, "application/json")], body).into_response()
 }
 
 /// Logs the route's pattern and not the path, because an id is a secret.

@@ -2,14 +2,13 @@
 
 use std::sync::Arc;
 
-use axum::Json;
 use axum::body::{Bytes, HttpBody};
 use axum::extract::multipart::MultipartError;
 use axum::extract::{FromRequest, Multipart, Query, Request, State};
-use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE, LOCATION};
+use axum::http::header::CONTENT_TYPE;
 use axum::http::{HeaderMap, StatusCode};
-use axum::response::{IntoResponse, Response};
-use serde::{Deserialize, Serialize};
+use axum::response::Response;
+use serde::Deserialize;
 
 use crate::error::{Error, Result};
 use crate::service::{Limits, NewFile, Service};
@@ -32,7 +31,7 @@ pub async fn create(
     let name = query.name.as_deref().unwrap_or("upload.mir");
     let files = receive(request, name, service.limits).await?;
     let id = service.create_upload(files, target).await?;
-    Ok(created(&headers, id, &format!("/u/{id}")))
+    Ok(super::created(&headers, "/u", id))
 }
 
 #[derive(Deserialize)]
@@ -69,25 +68,7 @@ pub async fn source(
     Query(query): Query<SourceQuery>,
 ) -> Result<Response> {
     let NewFile { name, bytes } = service.source(id, query.file).await?;
-    let base_name = name.rsplit(['/', '\\']).next().unwrap_or_default();
-    let safe_name =
-        base_name.replace(|c: char| !c.is_ascii_alphanumeric() && !".-+".contains(c), "_");
-    let disposition = format!("attachment; filename=\"{safe_name}\"");
-    let headers =
-        [(CONTENT_TYPE, "text/plain; charset=utf-8"), (CONTENT_DISPOSITION, &disposition)];
-    Ok((headers, bytes).into_response())
-}
-
-/// The reply for something new, whose page is at `path`.
-pub fn created(request: &HeaderMap, id: Id, path: &str) -> Response {
-    #[derive(Serialize)]
-    struct Created {
-        id: Id,
-        url: String,
-    }
-    let origin = super::guard::host(request).map(|host| format!("http://{host}"));
-    let url = origin.unwrap_or_default() + path;
-    (StatusCode::CREATED, [(LOCATION, path)], Json(Created { id, url })).into_response()
+    Ok(super::download(&name, bytes))
 }
 
 async fn receive(request: Request, default_name: &str, limits: Limits) -> Result<Vec<NewFile>> {

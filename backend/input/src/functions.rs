@@ -34,6 +34,10 @@ impl Functions {
         &self.module
     }
 
+    pub fn into_module(self) -> Module {
+        self.module
+    }
+
     pub(crate) fn new(module: Module) -> Self {
         Self { module }
     }

@@ -72,6 +72,10 @@ impl Document {
         self.input.functions.module()
     }
 
+    pub fn into_module(self) -> Module {
+        self.input.functions.into_module()
+    }
+
     pub fn functions(&self) -> &Functions {
         &self.input.functions
     }

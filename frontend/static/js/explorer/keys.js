@@ -26,8 +26,12 @@ const KEY_NAMES = {
  * @param {View[]} views
  */
 export function attachKeys(page, views) {
+  bindKeys({ Move: moving(page), Select: selecting(page), Look: looking(page, views) });
+}
+
+/** @param {Record<"Move" | "Select" | "Look", Binding[]>} sections */
+export function bindKeys(sections) {
   const dialog = /** @type {HTMLDialogElement} */ (byId("help"));
-  const sections = { Move: moving(page), Select: selecting(page), Look: looking(page, views) };
   sections.Look.push(["This help", { "?": () => dialog.showModal() }]);
   byId("open-help").onclick = () => dialog.showModal();
 
@@ -65,29 +69,43 @@ export function attachKeys(page, views) {
 }
 
 /**
+ * @param {Page["store"]} store
+ * @returns {Binding[]}
+ */
+export function stepping(store) {
+  /** @param {number} distance */
+  const by = (distance) => () => store.select((store.state.at ?? -1) + distance);
+  return [
+    ["Next, previous instruction", { ArrowDown: by(1), ArrowUp: by(-1), j: by(1), k: by(-1) }],
+    ["A page down, up", { PageDown: by(PAGE), PageUp: by(-PAGE) }],
+    ["First, last instruction", { Home: by(-store.length), End: by(store.length) }],
+  ];
+}
+
+/**
+ * Makes pairs of keys that go to the next and the previous of some places.
+ * @param {Page["store"]} store
+ * @returns {(forward: string, back: string, places: () => number[]) => Binding[1]}
+ */
+export function keysThrough(store) {
+  return (forward, back, places) => ({
+    [forward]: () => stepThrough(store, places(), 1),
+    [back]: () => stepThrough(store, places(), -1),
+  });
+}
+
+/**
  * @param {Page} page
  * @returns {Binding[]}
  */
 function moving({ model, store }) {
   const { peak, blocks, notes, code } = model.data;
-  /** @param {number} distance */
-  const by = (distance) => () => store.select((store.state.at ?? -1) + distance);
-  /**
-   * @param {string} forward
-   * @param {string} back
-   * @param {() => number[]} places
-   */
-  const through = (forward, back, places) => ({
-    [forward]: () => stepThrough(store, places(), 1),
-    [back]: () => stepThrough(store, places(), -1),
-  });
+  const through = keysThrough(store);
   const starts = () => blocks.start.filter((start) => start < model.length);
   const traffic = () => [...code.spills, ...code.reloads].sort((a, b) => a - b);
   return [
     ["The peak", { p: () => peak !== null && store.jump(peak) }],
-    ["Next, previous instruction", { ArrowDown: by(1), ArrowUp: by(-1), j: by(1), k: by(-1) }],
-    ["A page down, up", { PageDown: by(PAGE), PageUp: by(-PAGE) }],
-    ["First, last instruction", { Home: by(-model.length), End: by(model.length) }],
+    ...stepping(store),
     ["Next, previous block", through("]", "[", starts)],
     ["Next, previous spill or reload", through("l", "L", traffic)],
     [
@@ -151,7 +169,7 @@ function selecting({ model, store }) {
  * @param {View[]} views
  * @returns {Binding[]}
  */
-function looking({ store }, views) {
+export function looking({ store }, views) {
   const tabs = views.map(({ id }, index) => [`${index + 1}`, () => store.set({ view: id })]);
   const toRange = () => {
     const { range } = store.state;

@@ -1,6 +1,7 @@
 /** Fetches one function's data and puts the explorer together. */
 
 import { request } from "../api.js";
+import { compareView } from "../compare/explorer-tab.js";
 import { byId, element, fill } from "../draw/dom.js";
 import { budget } from "../explorer/budget.js";
 import { attachShare, showAnswer, showTarget } from "../explorer/header.js";
@@ -29,6 +30,8 @@ function open(data) {
   const store = new Store(model.length, { ...state, at: state.at ?? data.peak });
   const page = { model, store, timeline: new Timeline(model, store) };
   const tabs = views.filter((view) => view.applies?.(model) ?? true);
+  const here = { upload: `${root.dataset.upload}`, function: Number(root.dataset.function) };
+  tabs.push(compareView(here, query, store, byId("actions")));
   const updateUrl = keepInUrl(store);
 
   byId("status").hidden = true;

@@ -6,6 +6,7 @@ import { Listing } from "../listing.js";
 import { markLegend } from "../marks.js";
 import { findMatches } from "../search.js";
 import { Strip } from "../strip.js";
+import { compactToggle } from "../toggle.js";
 
 /** @import { Page, View } from "./index.js" */
 
@@ -67,19 +68,4 @@ function columnTitles(model) {
     element("span", "bar"),
     ...model.data.pressure.map(({ file, label }) => element("span", `figure ${file}`, label)),
   );
-}
-
-/** @param {Page["store"]} store */
-function compactToggle(store) {
-  const box = element("input", {
-    type: "checkbox",
-    onchange: () => store.setOption("text", box.checked ? "" : "full"),
-  });
-  const show = () => {
-    box.checked = store.state.options.text !== "full";
-  };
-  show();
-  store.watch(["options"], show);
-  const title = "Fold tuples, and hide renamable, implicit $exec and $mode, and debug-location (T)";
-  return element("label", { title }, box, "Compact");
 }

@@ -1,0 +1,140 @@
+//! The REST routes and the page of comparisons. None of them gives away the id of an input.
+
+use std::sync::Arc;
+
+use askama::Template;
+use axum::extract::{Path, Query, State};
+use axum::http::HeaderMap;
+use axum::response::{Html, Response};
+use mirscope_report::comparison::{Comparison, Matching};
+use mirscope_report::explorer::Explorer;
+use serde::{Deserialize, Serialize};
+
+use super::extract::JsonBody;
+use crate::error::{Error, Result};
+use crate::recipe::Recipe;
+use crate::service::Service;
+use crate::store::Id;
+use crate::target::Target;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct NewComparison {
+    before: Choice,
+    after: Choice,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Choice {
+    upload: Id,
+    function: Option<u32>,
+}
+
+pub async fn create(
+    State(service): State<Arc<Service>>,
+    Query(target): Query<Target>,
+    headers: HeaderMap,
+    JsonBody(NewComparison { before, after }): JsonBody<NewComparison>,
+) -> Result<Response> {
+    let sides = [before, after].map(|side| (side.upload, side.function));
+    Ok(super::created(&headers, "/c", service.create_comparison(sides, target).await?))
+}
+
+#[derive(Deserialize)]
+pub struct DataQuery {
+    #[serde(default)]
+    by: Matching,
+}
+
+#[derive(Serialize)]
+struct Data<'a> {
+    /// The names of the files, before and after.
+    files: [&'a str; 2],
+    /// These two are for the result of passes. `result` is its id as an upload.
+    recipe: Option<&'a Recipe>,
+    result: Option<Id>,
+    #[serde(flatten)]
+    comparison: Comparison<'a>,
+}
+
+pub async fn data(
+    State(service): State<Arc<Service>>,
+    id: Id,
+    Query(DataQuery { by }): Query<DataQuery>,
+) -> Result<Response> {
+    let body = service.derive_from_comparison(id, format!("{by:?}"), move |versions| {
+        let (before, after) = rayon::join(|| versions.analyze(0), || versions.analyze(1));
+        let origin = versions.origin();
+        let remarks = origin.map_or(&[][..], |origin| &origin.remarks);
+        let data = Data {
+            files: [versions.function(0)?.document.name(), versions.function(1)?.document.name()],
+            recipe: origin.map(|origin| &origin.run.recipe),
+            result: origin.map(|_| versions.stored.versions[1].upload),
+            comparison: Comparison::new([&before?, &after?], by, remarks),
+        };
+        serde_json::to_vec(&data).map_err(Error::internal)
+    });
+    Ok(super::json(body.await?))
+}
+
+#[derive(Deserialize)]
+pub struct SidePath {
+    side: Side,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Side {
+    Before,
+    After,
+}
+
+/// One version, as the explorer's data.
+pub async fn version(
+    State(service): State<Arc<Service>>,
+    id: Id,
+    Path(SidePath { side }): Path<SidePath>,
+) -> Result<Response> {
+    let body = service.derive_from_comparison(id, format!("{side:?}"), move |versions| {
+        let analysis = versions.analyze(side as usize)?;
+        serde_json::to_vec(&Explorer::new(&analysis, &[])).map_err(Error::internal)
+    });
+    Ok(super::json(body.await?))
+}
+
+/// One version as MIR that llc reads, without the other machine functions of its file.
+pub async fn source(
+    State(service): State<Arc<Service>>,
+    id: Id,
+    Path(SidePath { side }): Path<SidePath>,
+) -> Result<Response> {
+    let text = service.derive_from_comparison(id, format!("{side:?} source"), move |versions| {
+        let version = versions.function(side as usize)?;
+        Ok(version.document.module().print_only(version.function).into_bytes())
+    });
+    let (text, versions) = (text.await?, service.versions(id).await?);
+    Ok(super::download(versions.function(side as usize)?.document.name(), text))
+}
+
+#[derive(Template)]
+#[template(path = "comparison.html")]
+struct Page<'a> {
+    id: Id,
+    function: &'a str,
+    files: [&'a str; 2],
+    /// The passes, and the id of their result.
+    run: Option<(String, Id)>,
+}
+
+pub async fn page(State(service): State<Arc<Service>>, id: Id) -> Result<Html<String>> {
+    let versions = service.versions(id).await?;
+    let [before, after] = [versions.function(0)?, versions.function(1)?];
+    let result = versions.stored.versions[1].upload;
+    super::page(&Page {
+        id,
+        function: after.function.name(),
+        files: [before.document.name(), after.document.name()],
+        run: versions.origin().map(|origin| (origin.run.recipe.pass_names(), result)),
+    })
+}

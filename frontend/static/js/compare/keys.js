@@ -1,0 +1,46 @@
+/** The keys of a comparison. */
+
+import { byId } from "../draw/dom.js";
+import { bindKeys, keysThrough, looking, stepping } from "../explorer/keys.js";
+
+/** @import { Page, View } from "../explorer/views/index.js" */
+/** @import { Diff } from "./diff.js" */
+
+/**
+ * @param {Diff} diff
+ * @param {Page} page
+ * @param {View[]} views
+ */
+export function attachKeys(diff, page, views) {
+  const { store } = page;
+  const remarks = diff.data.remarks.flatMap((remark) => remark.row ?? []);
+  const toOtherEnd = () => {
+    const other = diff.otherEnd.get(store.state.at ?? -1);
+    if (other !== undefined) store.jump(other);
+  };
+  /** @type {(option: string, value: string) => () => void} */
+  const flip = (option, value) => () =>
+    store.setOption(option, store.state.options[option] ? "" : value);
+  const through = keysThrough(store);
+  bindKeys({
+    Move: [
+      ["Next, previous change", through("n", "N", () => diff.changeStarts)],
+      ["Next, previous remark", through("r", "R", () => remarks)],
+      ["The other end of a move", { m: toOtherEnd }],
+      ["Next, previous block", through("]", "[", () => diff.data.rows.labels)],
+      ...stepping(store),
+    ],
+    Select: [
+      [
+        "Let go of the range and the register",
+        { Escape: () => store.set({ range: null, register: null }) },
+      ],
+      ["Copy a link to this view", { y: () => byId("share").click() }],
+    ],
+    Look: [
+      ["Side by side or unified", { v: flip("layout", "unified") }],
+      ["Fold unchanged lines", { u: flip("fold", "none") }],
+      ...looking(page, views),
+    ],
+  });
+}

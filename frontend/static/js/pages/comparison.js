@@ -1,0 +1,80 @@
+/** Fetches a comparison and both its versions, and puts their page together. */
+
+import { request } from "../api.js";
+import { Launcher, passForm } from "../compare/actions.js";
+import { Diff } from "../compare/diff.js";
+import { attachKeys } from "../compare/keys.js";
+import { differenceTable, remarksCard, selectionCard } from "../compare/panel.js";
+import { versionStores } from "../compare/stores.js";
+import { comparisonViews } from "../compare/views.js";
+import { byId, element, fill } from "../draw/dom.js";
+import { attachShare } from "../explorer/header.js";
+import { stepThrough } from "../explorer/search.js";
+import { keepInUrl, parseFragment, Store } from "../explorer/state.js";
+import { showTabs } from "../explorer/tabs.js";
+import { Timeline } from "../explorer/timeline.js";
+
+/** @import { Pass, Recipe } from "../compare/types.js" */
+
+const root = byId("comparison");
+const path = `/api/v1/comparisons/${root.dataset.comparison}`;
+const addresses = [path + location.search, `${path}/before`, `${path}/after`, "/api/v1/passes"];
+Promise.all(addresses.map((address) => request(address))).then(
+  ([data, before, after, passes]) => open(new Diff(data, [before, after]), passes),
+  (error) => fill(byId("status"), element("span", "notice error", error.message)),
+);
+
+/**
+ * @param {Diff} diff
+ * @param {Pass[]} passes
+ */
+function open(diff, passes) {
+  const { headline, caveats, differences, recipe, chart } = diff.data;
+  const state = parseFragment(location.hash, diff.length);
+  const store = new Store(diff.length, { ...state, at: state.at ?? diff.changeStarts[0] ?? null });
+  const model = diff.models[1];
+  const page = { model, store, timeline: new Timeline(model, store, chart) };
+  const views = comparisonViews(diff, versionStores(diff, store));
+  const updateUrl = keepInUrl(store);
+
+  byId("status").hidden = true;
+  root.hidden = false;
+  fill(
+    byId("answer"),
+    element("p", "lead", headline),
+    caveats.length > 0 && element("p", "caveats", caveats.join(" ")),
+  );
+  byId("timeline").replaceWith(page.timeline.element);
+  showTabs(page, views, byId("tabs"), byId("stage"));
+  /** @type {(label: string, key: string, direction: 1 | -1) => HTMLElement} */
+  const step = (label, key, direction) => {
+    const onclick = () => stepThrough(store, diff.changeStarts, direction);
+    const disabled = diff.changeStarts.length === 0;
+    return element("button", { title: `Key: ${key}`, onclick, disabled }, label);
+  };
+  fill(byId("actions"), step("Previous change", "Shift-N", -1), step("Next change", "N", 1));
+  fill(
+    byId("side"),
+    differenceTable(differences),
+    selectionCard(diff, store),
+    recipe && remarksCard(diff, store),
+    recipe && runAgain(passes, recipe),
+  );
+  attachShare(updateUrl);
+  attachKeys(diff, page, views);
+}
+
+/**
+ * @param {Pass[]} passes
+ * @param {Recipe} recipe
+ */
+function runAgain(passes, recipe) {
+  const launcher = new Launcher();
+  return element(
+    "section",
+    "card",
+    element("h2", {}, "Run again on the version before"),
+    passForm(passes, recipe, (recipe) => launcher.run(`${path}/runs`, recipe)),
+    launcher.status,
+  );
+}
