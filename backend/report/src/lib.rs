@@ -6,6 +6,7 @@ mod document;
 pub mod explorer;
 mod gpu_choice;
 mod gpu_guess;
+mod hazards;
 pub mod layout;
 mod summary;
 

@@ -15,7 +15,7 @@ mod step;
 mod tests;
 
 use mirscope_amdgpu::{Gpu, Opcode, OpcodeFlags, PhysicalRegister, Subtarget};
-use mirscope_mir::{Function, Instruction};
+use mirscope_mir::{Diagnostic, Function, Instruction};
 use serde::Serialize;
 
 use program::{InlineAsm, Program};
@@ -110,6 +110,21 @@ impl Hazards {
         hazards.sort_by_key(|hazard| (hazard.consumer, hazard.producer));
         Ok(Hazards { stage, hazards, nops })
     }
+}
+
+/// What [`Hazards::findings`] gives, without the search where it could find nothing.
+pub fn findings(
+    function: &Function,
+    subtarget: Subtarget,
+    stage: Option<Stage>,
+) -> Vec<Diagnostic> {
+    let stage = stage.unwrap_or_else(|| Stage::guess(function));
+    let has_asm = || function.instructions().iter().any(|each| each.is(Opcode::INLINEASM));
+    if stage == Stage::BeforeWaits && !has_asm() {
+        return Vec::new();
+    }
+    Hazards::new(function, subtarget, Some(stage))
+        .map_or(Vec::new(), |found| found.findings(function))
 }
 
 /// For each instruction that LLVM 22 puts waits before, the hazard that lacks the most.

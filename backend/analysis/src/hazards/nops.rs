@@ -23,7 +23,7 @@ pub(super) fn explain(program: &mut Program, search: &mut Search) -> (Vec<Nop>, 
         let site = program.steps[place.step].site;
         let mut later = Vec::new();
         search.walk(program, place, Direction::Forward, reach, |place, _| {
-            later.push(place);
+            later.extend((!program.steps[place.step].is(Kind::NOP)).then_some(place));
             ControlFlow::Continue(())
         });
         let mut needed = 0;

@@ -13,7 +13,7 @@ use super::step::{Kind, Role, Step};
 
 /// A walk gives up after this many steps and blocks. Only a run of instructions that emit no code,
 /// or a block with hundreds of neighbours, gets there.
-const LONGEST_WALK: usize = 1000;
+const LONGEST_WALK: usize = 300;
 
 /// Scratch space for walks through one program.
 pub(super) struct Search {

@@ -1,6 +1,7 @@
 //! The layouts of one matrix instruction, as the command line, the API and the page get them.
 
 mod table;
+mod usage;
 
 use std::fmt;
 
@@ -11,6 +12,7 @@ use mirscope_amdgpu::{
 use serde::Serialize;
 
 use table::Table;
+pub use usage::{FirstRegister, MatrixUse};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct LayoutReport {
