@@ -95,7 +95,7 @@ fn is_vector_move(function: &Function, instruction: &Instruction) -> bool {
             .is_some_and(|(source, result)| source != result)
 }
 
-fn storage_of(function: &Function, operand: &RegisterOperand) -> Storage {
+pub(crate) fn storage_of(function: &Function, operand: &RegisterOperand) -> Storage {
     match operand.register {
         Register::Virtual(id) => virtual_storage(function.virtual_register(id)),
         Register::Physical(register) => physical_storage(register),

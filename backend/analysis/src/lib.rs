@@ -1,5 +1,6 @@
 //! Control flow, liveness and register pressure of machine functions.
 
+mod accumulators;
 pub mod compare;
 mod control_flow;
 mod findings;
@@ -16,6 +17,7 @@ mod variable;
 use mirscope_amdgpu::WaveSize;
 use mirscope_mir::Function;
 
+pub use accumulators::{Accumulators, Chain, Holding, LoopCost, Transfer, TransferKind};
 pub use control_flow::ControlFlow;
 pub use findings::findings;
 pub use kind::InstructionKind;

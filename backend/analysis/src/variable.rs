@@ -6,6 +6,8 @@ use mirscope_amdgpu::{
 use mirscope_mir::{Bank, Constraint, Function, StackSlot, Target, VirtualId, VirtualRegister};
 use serde::Serialize;
 
+use crate::Access;
+
 /// An index into a function's [`Variables`]. A virtual register's is the same as its `VirtualId`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct VariableId(pub u32);
@@ -62,6 +64,10 @@ impl Shape {
     pub fn count(self, lanes: Lanes) -> u32 {
         // A generic type can be wider than lanes reach, but it has no parts.
         if lanes == self.lanes { self.registers } else { count_registers(lanes) }
+    }
+
+    pub(crate) fn is_written_in_parts(self, accesses: &[Access]) -> bool {
+        accesses.iter().any(|access| access.is_write() && access.lanes != self.lanes)
     }
 
     fn new(storage: Storage, bits: u32) -> Self {

@@ -41,7 +41,7 @@ fn programs() -> impl Strategy<Value = Program> {
 }
 
 fn build(program: &Program) -> Function {
-    // The last block writes each register, so that none is taken to come from outside.
+    // The last block writes a part of each register, so that none is taken to come from outside.
     let mut body = String::new();
     for (number, (steps, successors)) in program.iter().enumerate() {
         let successors: Vec<_> = successors.iter().map(|next| format!("%bb.{next}")).collect();
@@ -54,9 +54,11 @@ fn build(program: &Program) -> Function {
             );
         }
     }
-    read_body(&(body + "bb.99:\n%0:vreg_128, %1:vreg_128, %2:vreg_128 = IMPLICIT_DEF"))
-        .functions
-        .remove(0)
+    read_body(
+        &(body + "bb.99:\n%0.sub0:vreg_128, %1.sub0:vreg_128, %2.sub0:vreg_128 = IMPLICIT_DEF"),
+    )
+    .functions
+    .remove(0)
 }
 
 /// Whether a walk from `start` along `next` finds a node that `judge` accepts before it rejects.

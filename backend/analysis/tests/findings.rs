@@ -5,7 +5,7 @@ use mirscope_mir::{Diagnostic, Module, Severity, read, read_body};
 fn findings_of(module: Module) -> Vec<Diagnostic> {
     assert_eq!(module.all_diagnostics().next(), None);
     let function = &module.functions[0];
-    findings(function, &Analysis::new(function, WaveSize::Wave64).liveness)
+    findings(function, &Analysis::new(function, WaveSize::Wave64).liveness, None)
 }
 
 /// The body starts on line 4. Each expected finding is the start of a message.
@@ -30,14 +30,24 @@ fn a_wrong_kill_points_at_the_flag_and_the_later_use() {
 
 #[test]
 fn a_kill_is_wrong_if_the_next_iteration_reads_the_register() {
-    for (register, live_ins) in [("%0:vgpr_32", ""), ("$vgpr0", "liveins: $vgpr0")] {
-        check(
-            &format!(
-                "bb.0:\n{register} = IMPLICIT_DEF\nbb.1:\n{live_ins}\nS_NOP 0, implicit killed {register}\nS_BRANCH %bb.1"
-            ),
-            &["8:12: warning:"],
-        );
-    }
+    let body = |register, live_ins| {
+        format!(
+            "bb.0:\n{register} = IMPLICIT_DEF\nbb.1:\n{live_ins}\nS_NOP 0, implicit killed {register}\nS_BRANCH %bb.1"
+        )
+    };
+    check(
+        &body("%0:vgpr_32", ""),
+        &["8:12: warning: %0 is marked `killed` here, but line 8 still"],
+    );
+    check(
+        &body("$vgpr0", "liveins: $vgpr0"),
+        &["8:12: note: $vgpr0 is marked `killed` here, but line 8 still"],
+    );
+}
+
+#[test]
+fn a_read_before_the_only_write_counts_from_the_entry() {
+    check("S_NOP 0\n%0:vgpr_32 = COPY %0", &["5:21: note: Some path reaches this read"]);
 }
 
 #[test]

@@ -34,6 +34,11 @@ pub(crate) fn cause(module: &Module) -> Option<Diagnostic> {
                 "This MIR file has LLVM IR but no machine function. Make some with: {HOW_TO_MAKE_MIR}"
             ),
         )
+    } else if text
+        .lines()
+        .all(|line| matches!(line.trim(), "" | "---" | "...") || line.starts_with('#'))
+    {
+        (Severity::Note, "The file has nothing but comments.".to_owned())
     } else if has_line("define ") {
         (
             Severity::Error,

@@ -96,7 +96,7 @@ impl Instruction {
         instruction.operands = operands.into_iter().collect();
         instruction.edited = true;
         instruction.apply_operand_constraints();
-        instruction.add_missing_implicit_operands();
+        instruction.add_missing_implicit_operands(RegisterFlags::IMPLICIT | RegisterFlags::DEF);
         instruction
     }
 
@@ -279,7 +279,8 @@ impl Instruction {
         }
     }
 
-    pub(crate) fn add_missing_implicit_operands(&mut self) {
+    /// An operand stands for an implicit one if it agrees in the flags of `compared`.
+    pub(crate) fn add_missing_implicit_operands(&mut self, compared: RegisterFlags) {
         let Some(opcode) = self.opcode else { return };
         let defs = (opcode.implicit_defs(), RegisterFlags::IMPLICIT | RegisterFlags::DEF);
         for (registers, flags) in [defs, (opcode.implicit_uses(), RegisterFlags::IMPLICIT)] {
@@ -287,7 +288,7 @@ impl Instruction {
                 // Overlap is enough: wave32 code has `$vcc_lo` where the opcode says `$vcc`.
                 let is_present =
                     self.operands.iter().rev().filter_map(Operand::as_register).any(|found| {
-                        found.flags & (RegisterFlags::IMPLICIT | RegisterFlags::DEF) == flags
+                        found.flags & compared == flags & compared
                             && found.as_physical().is_some_and(|found| found.overlaps(register))
                     });
                 if !is_present {

@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use mirscope_amdgpu::{CallingConvention, FunctionLimits, Gpu, Resources, WaveSize};
-use mirscope_analysis::{Analysis, findings};
+use mirscope_analysis::{Accumulators, Analysis, findings};
 use mirscope_input::{Form, Functions, Input};
 use mirscope_lit::RunLine;
 use mirscope_mir::{Diagnostic, Function, Module, Severity};
@@ -38,7 +38,8 @@ pub struct FunctionAnalysis<'a> {
     /// `None` for code that is not AMDGPU's.
     pub target: Option<GpuTarget>,
     pub analysis: Analysis,
-    /// Wrong flags, missing live-ins and reads of nothing.
+    pub accumulators: Accumulators,
+    /// Wrong flags, missing live-ins, reads of nothing, and accumulators that cost in loops.
     pub findings: Vec<Diagnostic>,
     pub options: Options,
 }
@@ -106,8 +107,21 @@ impl Document {
         let analysis = Analysis::new(function, wave_size);
         // What a part of a function reads may well be written in the rest.
         let is_whole = function.provenance().partial.is_none();
-        let findings = if is_whole { findings(function, &analysis.liveness) } else { Vec::new() };
-        FunctionAnalysis { function, target, analysis, findings, options: *options }
+        let accumulators = Accumulators::new(function, &analysis);
+        let mut found = Vec::new();
+        if is_whole {
+            let budget = target.as_ref().map(|target| target.resources.budget());
+            found = findings(function, &analysis.liveness, budget.as_ref());
+            found.extend(accumulators.findings(function, &analysis));
+        }
+        FunctionAnalysis {
+            function,
+            target,
+            analysis,
+            accumulators,
+            findings: found,
+            options: *options,
+        }
     }
 
     /// `None` for code that is not AMDGPU's.

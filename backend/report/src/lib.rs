@@ -13,6 +13,6 @@ mod summary;
 pub use document::{Document, FunctionAnalysis, GpuTarget, Options};
 pub use gpu_choice::{GpuChoice, GpuOrigin};
 pub use summary::{
-    Cause, Curves, FileSummary, FunctionSummary, Lds, LoopSummary, OccupancyDetail, Part, Report,
-    Timeline, VectorSplit, escape_markdown,
+    AccumulatorSummary, Cause, Curves, FileSummary, FunctionSummary, Lds, LoopSummary,
+    OccupancyDetail, Part, Report, Timeline, VectorSplit, escape_markdown,
 };

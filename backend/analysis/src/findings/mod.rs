@@ -1,24 +1,36 @@
 //! Finds flags and live-ins that contradict what the code does, and reads of nothing.
 //!
 //! They are warnings where `tracksRegLiveness` promises that flags and live-ins are right. Without
-//! it LLVM's verifier does not look, so they are notes.
+//! it LLVM's verifier does not look, so they are notes, as are the few that it always tolerates.
 
 mod physical;
 mod virtuals;
 
-use mirscope_amdgpu::Lanes;
+use mirscope_amdgpu::{Budget, Lanes};
 use mirscope_mir::{
     Diagnostic, Diagnostics, Function, Instruction, Operand, Position, Register, Severity,
 };
 
 use crate::{Access, Liveness, VariableId};
 
-pub fn findings(function: &Function, liveness: &Liveness) -> Vec<Diagnostic> {
+/// LLVM reserves the registers beyond `budget`, and does not check them.
+pub fn findings(
+    function: &Function,
+    liveness: &Liveness,
+    budget: Option<&Budget>,
+) -> Vec<Diagnostic> {
     // A line that was not read may hold the very def or use that seems to be missing.
     let is_certain =
         function.tracks_liveness() && !function.instructions().iter().any(Instruction::is_unread);
     let severity = if is_certain { Severity::Warning } else { Severity::Note };
-    let mut finder = Finder { function, liveness, severity, found: Diagnostics::default() };
+    let mut finder = Finder {
+        function,
+        liveness,
+        budget,
+        severity,
+        searches_left: 2 * Diagnostics::LIMIT,
+        found: Diagnostics::default(),
+    };
     finder.check_virtuals();
     finder.check_physicals();
     finder.found.finish()
@@ -27,7 +39,11 @@ pub fn findings(function: &Function, liveness: &Liveness) -> Vec<Diagnostic> {
 struct Finder<'a> {
     function: &'a Function,
     liveness: &'a Liveness,
+    budget: Option<&'a Budget>,
+    /// The gravest that a finding can be.
     severity: Severity,
+    /// A search can cross the whole function, and only so many findings are listed.
+    searches_left: usize,
     found: Diagnostics,
 }
 
@@ -78,10 +94,14 @@ impl Finder<'_> {
     }
 
     /// Reports the `killed` or `dead` flag at `flag`, given how to find the read that belies it.
-    fn report_wrong_flag(&mut self, flag: Site, find_read: impl FnOnce() -> Option<Site>) {
+    fn report_wrong_flag(
+        &mut self,
+        severity: Severity,
+        flag: Site,
+        find_read: impl FnOnce() -> Option<Site>,
+    ) {
         let function = self.function;
-        self.found.add(self.severity, |severity| {
-            let is_def = flag.operand(function).as_register().is_some_and(|operand| operand.is_def());
+        self.found.add(severity.max(self.severity), |severity| { let is_def = flag.operand(function).as_register().is_some_and(|operand| operand.is_def());
             let (name, word) = (flag.name(function), if is_def { "dead" } else { "killed" });
             let read = find_read().map(|read| (read.name(function), read.position(function)));
             let reader = read.as_ref().map_or("later code".into(), |(_, position)| format!("line {}", position.line));
@@ -96,9 +116,15 @@ impl Finder<'_> {
     }
 
     /// Reports a flag whose lanes are live after its instruction.
-    fn report_flag_on_live(&mut self, flag: Site, variable: VariableId, lanes: Lanes) {
+    fn report_flag_on_live(
+        &mut self,
+        severity: Severity,
+        flag: Site,
+        variable: VariableId,
+        lanes: Lanes,
+    ) {
         let (function, liveness) = (self.function, self.liveness);
-        self.report_wrong_flag(flag, || {
+        self.report_wrong_flag(severity, flag, || {
             let instruction = flag.instruction as usize;
             let members = function.instructions()[instruction + 1..]
                 .iter()

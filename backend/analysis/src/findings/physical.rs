@@ -3,7 +3,7 @@
 //! LLVM's own output reads tuples of which only a part holds anything, so a read is wrong only
 //! when no part of it is live.
 
-use mirscope_amdgpu::{Lanes, PhysicalRegister};
+use mirscope_amdgpu::{Lanes, PhysicalRegister, RegisterFile};
 use mirscope_mir::{
     BlockId, Diagnostic, Instruction, OperandKind, Position, RegisterOperand, Severity,
 };
@@ -160,13 +160,21 @@ impl Finder<'_> {
 
     fn report_bad_read(&mut self, claims: &mut Claims, read: Site, register: PhysicalRegister) {
         let function = self.function;
+        let limit = self.budget.and_then(|budget| match register.file() {
+            RegisterFile::Sgpr => Some(budget.sgpr.registers),
+            RegisterFile::Vgpr => Some(budget.vgpr.registers),
+            RegisterFile::Agpr => Some(budget.agpr.registers),
+            RegisterFile::Ttmp | RegisterFile::Special => None,
+        });
+        let is_beyond_budget = limit.is_some_and(|limit| u32::from(register.indices().end) > limit);
+        let severity = if is_beyond_budget { Severity::Note } else { self.severity };
         match physical_places(register).find_map(|place| claims.get(place).ended_by) {
             Some(flag) if flag.operand(function).as_register().is_some() => {
                 if claims.reported_flags.insert(flag) {
-                    self.report_wrong_flag(flag, || Some(read));
+                    self.report_wrong_flag(severity, flag, || Some(read));
                 }
             }
-            Some(call) => self.report(Severity::Warning, read, |name| {
+            Some(call) => self.report(severity, read, |name| {
                 format!(
                     "{name} is read, but the call on line {} does not preserve it.",
                     call.position(function).line
@@ -179,7 +187,7 @@ impl Finder<'_> {
                 let comes_from_elsewhere = claims.block != BlockId::ENTRY
                     && (self.liveness.variables().of_physical(register).any(is_written)
                         || function.block(BlockId::ENTRY).live_ins().iter().any(is_argument));
-                self.found.add(self.severity, |severity| {
+                self.found.add(severity, |severity| {
                     let (name, number) = (read.name(function), block.number());
                     let message = if comes_from_elsewhere {
                         format!("{name} is read, but is missing from the live-ins of bb.{number}. Add it to `liveins:`.")
@@ -193,7 +201,7 @@ impl Finder<'_> {
         }
     }
 
-    /// A flag is wrong too if the value is needed after its block.
+    /// A flag is wrong too if the value is needed after its block, though the verifier misses that.
     fn check_block_end(&mut self, claims: &mut Claims) {
         let block = self.function.block(claims.block);
         for place in std::mem::take(&mut claims.ended) {
@@ -224,7 +232,7 @@ impl Finder<'_> {
                 && (claims.unstated != 0 || is_expected())
                 && claims.reported_flags.insert(flag)
             {
-                self.report_flag_on_live(flag, variable, live);
+                self.report_flag_on_live(Severity::Note, flag, variable, live);
             }
         }
     }

@@ -47,39 +47,37 @@ impl Finder<'_> {
         let after = Point::after(self.liveness.step_of(flag.instruction as usize));
         let live = self.liveness.lanes_at(variable, after) & lanes;
         if live != 0 {
-            self.report_flag_on_live(flag.into(), variable, live);
+            self.report_flag_on_live(Severity::Warning, flag.into(), variable, live);
         }
     }
 
     fn check_reads(&mut self, variable: VariableId, needed_at_entry: Lanes) {
-        let accesses = self.liveness.accesses(variable);
+        const ADVICE: &str = "Write it first, or mark the use `undef`.";
+        let (function, liveness) = (self.function, self.liveness);
+        let accesses = liveness.accesses(variable);
         let undefined =
             accesses.iter().find(|access| access.flags.contains(AccessFlags::UNDEFINED));
-        if self.liveness.is_assumed(variable) {
-            if let Some(read) = accesses.first() {
-                self.report(Severity::Warning, read.into(), |name| {
-                    format!(
-                        "{name} is read but never written. Write it first, or mark the use `undef`."
-                    )
-                });
-            }
+        if let Some(read) = accesses.first().filter(|_| !accesses.iter().any(Access::is_write)) {
+            self.report(Severity::Warning, read.into(), |name| {
+                format!("{name} is read but never written. {ADVICE}")
+            });
         } else if let Some(read) = undefined {
             // The verifier only asks that some part of the register has been written.
-            let severity = if needed_at_entry == 0 { Severity::Note } else { Severity::Warning };
-            self.report(severity, read.into(), |name| {
-                format!("{name} is read, but no write of it comes before. Write it first, or mark the use `undef`.")
+            self.report(Severity::Note, read.into(), |name| {
+                format!("{name} is read, but no write of it comes before. {ADVICE}")
             });
-        } else if needed_at_entry != 0 {
-            let (function, liveness) = (self.function, self.liveness);
-            self.found.add(self.severity, |severity| {
-                let read =
-                    liveness.next_use(function, variable, needed_at_entry, BlockId::ENTRY, 0);
-                let site = Site::from(read.unwrap_or(&accesses[0]));
-                let message = format!(
-                    "Some path reaches this read without writing all of {}.",
-                    site.name(function)
-                );
-                mirscope_mir::Diagnostic::new(severity, site.position(function), message)
+        } else if needed_at_entry != 0
+            && self.searches_left > 0
+            && let Some(read) =
+                liveness.next_use(function, variable, needed_at_entry, BlockId::ENTRY, 0)
+        {
+            self.searches_left -= 1;
+            // Nor does it follow the reads of the entry block.
+            let is_tolerated = liveness.variables().shape(variable).is_written_in_parts(accesses)
+                || liveness.block_of(read.instruction as usize) == BlockId::ENTRY;
+            let severity = if is_tolerated { Severity::Note } else { Severity::Warning };
+            self.report(severity, read.into(), |name| {
+                format!("Some path reaches this read without writing all of {name}. {ADVICE}")
             });
         }
     }

@@ -10,7 +10,7 @@ mod solver;
 use std::collections::VecDeque;
 
 use mirscope_amdgpu::{Lanes, SubRegister, WaveSize};
-use mirscope_mir::{BlockId, Function, LiveIn, Register};
+use mirscope_mir::{BlockId, Function, LiveIn, RegisterOperand};
 use rustc_hash::FxHashMap;
 
 pub use self::access::{Access, AccessFlags};
@@ -53,8 +53,6 @@ pub struct Liveness {
     segments: Groups<Segment>,
     /// For each instruction: its block, and the head of its bundle or else itself.
     places: Vec<(BlockId, u32)>,
-    /// The variables that are taken to come from outside, though nothing says so.
-    assumed: Vec<VariableId>,
     /// The virtual registers that some path reads before it writes them.
     needed_at_entry: Vec<(VariableId, Lanes)>,
 }
@@ -169,11 +167,6 @@ impl Liveness {
         None
     }
 
-    /// Whether a read that no write reaches made us take `variable` to come from outside.
-    pub(crate) fn is_assumed(&self, variable: VariableId) -> bool {
-        self.assumed.binary_search(&variable).is_ok()
-    }
-
     pub(crate) fn needed_at_entry(&self) -> &[(VariableId, Lanes)] {
         &self.needed_at_entry
     }
@@ -191,8 +184,7 @@ impl Liveness {
         let declared = declared_live_ins(function, &variables);
         let mut solver = Solver::new(function, flow, &places);
         let tracks_liveness = function.tracks_liveness();
-        let (mut segments, mut assumed, mut needed_at_entry) =
-            (Groups::empty(), Vec::new(), Vec::new());
+        let (mut segments, mut needed_at_entry) = (Groups::empty(), Vec::new());
 
         for id in variables.ids() {
             let own = accesses.get_mut(id.index());
@@ -203,7 +195,8 @@ impl Liveness {
             let variable = variables.get(id);
             let is_given = match variable {
                 Variable::Physical(register) => !tracks_liveness || reserved.overlaps(register),
-                _ => false,
+                // Only a variable that is written in parts has lanes that rightly hold nothing.
+                _ => !variables.shape(id).is_written_in_parts(own),
             };
             let mut given = Given {
                 at_entries: if is_given { Lanes::MAX } else { 0 },
@@ -211,10 +204,9 @@ impl Liveness {
             };
             solver.solve(own, &given);
             // The value has to come from somewhere, so it counts, and a finding says what is wrong.
-            if !is_given && lacks_source(function, variable, own) {
+            if !is_given && own.iter().any(|access| reads_nothing(function, variable, access)) {
                 given.at_entries = Lanes::MAX;
                 solver.solve(own, &given);
-                assumed.push(id);
             }
             if solver.needed_at_entry != 0 && matches!(variable, Variable::Virtual(_)) {
                 needed_at_entry.push((id, solver.needed_at_entry));
@@ -227,25 +219,21 @@ impl Liveness {
                     .for_each(|(block, lanes)| live_ins[block.index()].push((id, *lanes)));
             }
         }
-        Self { variables, wave_size, accesses, segments, places, assumed, needed_at_entry }
+        Self { variables, wave_size, accesses, segments, places, needed_at_entry }
     }
 }
 
-/// Whether the variable is read without a write behind it, other than as the unused part of a
-/// tuple, which is common.
-fn lacks_source(function: &Function, variable: Variable, accesses: &[Access]) -> bool {
-    let mut undefined =
-        accesses.iter().filter(|access| access.flags.contains(AccessFlags::UNDEFINED));
-    let is_never_written = || !accesses.iter().any(Access::is_write);
-    match variable {
-        Variable::Physical(_) => undefined.any(|access| {
-            let operand = &function.instructions()[access.instruction as usize].operands()
-                [usize::from(access.operand)];
-            let register = operand.as_register().map(|operand| operand.register);
-            matches!(register, Some(Register::Physical(register)) if register.count() == 1)
-        }),
-        _ => undefined.next().is_some() && is_never_written(),
-    }
+/// Whether a physical register is read without a write behind it, other than as the unused part of
+/// a tuple, which is common.
+fn reads_nothing(function: &Function, variable: Variable, access: &Access) -> bool {
+    let is_whole_operand = || {
+        let operands = function.instructions()[access.instruction as usize].operands();
+        let operand = operands[usize::from(access.operand)].as_register();
+        operand.and_then(RegisterOperand::as_physical).is_some_and(|register| register.count() == 1)
+    };
+    access.flags.contains(AccessFlags::UNDEFINED)
+        && matches!(variable, Variable::Physical(_))
+        && is_whole_operand()
 }
 
 fn places(function: &Function) -> Vec<(BlockId, u32)> {

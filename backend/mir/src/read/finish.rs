@@ -68,7 +68,8 @@ impl FunctionReader<'_> {
                     .opcode
                     .is_some_and(|opcode| opcode.name().len() != instruction.name.range().len());
             if !is_free && !instruction.unread {
-                instruction.add_missing_implicit_operands();
+                // llc takes an explicit `$exec` for the implicit one.
+                instruction.add_missing_implicit_operands(crate::RegisterFlags::DEF);
             }
         }
     }

@@ -72,6 +72,7 @@ impl<'a> FunctionReader<'a> {
         let start = *cursor;
         let word = cursor.word();
         let name = cursor.span_from(start.offset);
+        cursor.skip_blanks();
         let has_arguments = cursor.sees("(");
         let kind = match word {
             "" if matches!(cursor.peek(), Some(b'@' | b'&' | b'!' | b'%' | b'<' | b'$')) => {

@@ -1,7 +1,9 @@
 //! What `mirscope analyze` prints and the REST API returns. docs/analysis.md defines each field.
 
+mod accumulators;
 mod caveats;
 mod headline;
+mod loops;
 mod markdown;
 mod split;
 mod text;
@@ -13,6 +15,8 @@ use mirscope_analysis::{Measure, Peak, Statistics};
 use mirscope_mir::{Diagnostic, Severity};
 use serde::Serialize;
 
+pub use self::accumulators::AccumulatorSummary;
+pub use self::loops::LoopSummary;
 pub use self::markdown::escape_markdown;
 pub use self::split::{Cause, Part, VectorSplit};
 pub use self::timeline::{Curves, Timeline};
@@ -73,6 +77,7 @@ pub struct FunctionSummary {
     pub lds: Option<Lds>,
     pub totals: Option<Statistics>,
     pub loops: Vec<LoopSummary>,
+    pub accumulators: Vec<AccumulatorSummary>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub timeline: Option<Timeline>,
 }
@@ -96,15 +101,6 @@ pub struct Lds {
     pub dynamic_bytes: Option<u32>,
 }
 
-#[derive(Clone, Debug, Serialize)]
-pub struct LoopSummary {
-    /// Such as `bb.3`.
-    pub header: String,
-    pub line: u32,
-    pub depth: u32,
-    pub totals: Option<Statistics>,
-}
-
 impl FunctionAnalysis<'_> {
     pub fn summary(&self) -> FunctionSummary {
         let (function, analysis, target) = (self.function, &self.analysis, self.target.as_ref());
@@ -114,16 +110,6 @@ impl FunctionAnalysis<'_> {
         let target = target.filter(|_| is_whole);
         let usage = target.map(|target| Usage::new(self, target));
         let lds = target.map(|_| self.lds());
-        let loops =
-            analysis.loops.all().iter().zip(&analysis.loop_totals).map(|(found, totals)| {
-                let header = function.block(found.header);
-                LoopSummary {
-                    header: format!("bb.{}", header.number()),
-                    line: header.line(),
-                    depth: found.depth,
-                    totals: target.map(|_| *totals),
-                }
-            });
         let unassigned = analysis.pressure.peak(Measure::Unassigned).map(|peak| peak.registers);
         let mut summary = FunctionSummary {
             name: function.name().to_owned(),
@@ -163,7 +149,8 @@ impl FunctionAnalysis<'_> {
             budget: usage.map(|usage| usage.budget),
             lds,
             totals: target.map(|_| analysis.totals),
-            loops: loops.collect(),
+            loops: LoopSummary::all(self),
+            accumulators: AccumulatorSummary::all(self),
             timeline: (self.options.timeline && is_whole).then(|| Timeline::new(self)),
         };
         summary.headline = headline::write(self, &summary);
