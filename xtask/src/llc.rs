@@ -45,3 +45,21 @@ pub fn run(options: impl IntoIterator<Item = impl AsRef<str>>, input: &str) -> R
         stderr: String::from_utf8_lossy(&output.stderr).into_owned(),
     })
 }
+
+/// What `llc --version` prints, or nothing if there is no llc.
+pub fn version() -> &'static [u8] {
+    static VERSION: std::sync::OnceLock<Vec<u8>> = std::sync::OnceLock::new();
+    VERSION.get_or_init(|| {
+        command().arg("--version").output().map(|output| output.stdout).unwrap_or_default()
+    })
+}
+
+/// The options that select the target of a test's first RUN line that is meant to succeed.
+pub fn target_options_of_test(text: &str) -> Vec<String> {
+    let runs = mirscope_lit::run_lines(text);
+    let Some(run) = runs.iter().find(|run| !run.is_negated()).or(runs.first()) else {
+        return Vec::new();
+    };
+    let option = |name| run.values_of(name).map(move |value| format!("-{name}={value}"));
+    ["mtriple", "march", "mcpu", "mattr"].into_iter().flat_map(option).collect()
+}

@@ -1,12 +1,17 @@
 //! Chores that need LLVM or take too long for `cargo test`. Run them with `cargo xtask`.
 
+mod bench;
+mod conformance;
 mod facts;
+mod files;
 mod gpus;
 mod hazards;
+mod kernels;
 mod layouts;
 mod llc;
 mod passes;
 mod regalloc;
+mod timing;
 
 use anyhow::Result;
 use clap::Parser;
@@ -16,6 +21,10 @@ use clap::Parser;
 enum Task {
     /// Compare the register allocator with LLVM's, and have llc verify its results.
     Regalloc(regalloc::Options),
+    /// Compare reading, printing, pressure, occupancy and findings with llc.
+    Conformance(conformance::Options),
+    /// Time the analysis beside llc, and on growing functions.
+    Bench(bench::Options),
     /// Compare the processor list, register budgets and occupancy with llc.
     Gpus(gpus::Options),
     /// Compare wait states with llc's hazard recognizer.
@@ -30,6 +39,8 @@ enum Task {
 
 fn main() -> Result<()> {
     match Task::parse() {
+        Task::Bench(options) => bench::run(&options),
+        Task::Conformance(options) => conformance::run(&options),
         Task::Layouts(options) => layouts::run(&options),
         Task::Regalloc(options) => regalloc::run(&options),
         Task::Hazards(options) => hazards::run(&options),
