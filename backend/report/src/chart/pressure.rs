@@ -102,6 +102,8 @@ impl Layout<'_> {
         } else {
             self.function.analysis.totals.peak_vector
         };
+        // Nor do the steps matter beyond the one that the peak is on.
+        steps.drain(..steps.partition_point(|step| step.vector >= highest).saturating_sub(1));
         let mut rules: Vec<Rule> = (steps.iter())
             .map(|step| Rule {
                 value: step.vector,

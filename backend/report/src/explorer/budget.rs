@@ -38,7 +38,7 @@ impl Resources {
         meters.push(Meter::new(label, Tone::Sgpr, counts.sgpr, &budget.sgpr));
         let occupancy = format!(
             "{}{}, limited by {}",
-            if detail.is_upper_bound { "at most " } else { "" },
+            if detail.is_upper_bound && summary.occupancy > Some(1) { "at most " } else { "" },
             counted(summary.occupancy?, "wave"),
             listed(&detail.limiters)
         );
@@ -48,7 +48,7 @@ impl Resources {
 
 impl Meter {
     fn new(label: &'static str, tone: Tone, amount: u32, limit: &Limit) -> Self {
-        let reasons = vec![format!("The limit is {} because {}.", limit.registers, limit.reason)];
+        let reasons = vec![format!("Limit: {}.", limit.reason)];
         Self { label, tone, amount, limit: limit.registers, line: None, reasons }
     }
 
@@ -57,7 +57,7 @@ impl Meter {
         let mut meter = Self { line: part.line, ..Self::new(label, tone, part.peak, &limit) };
         meter.reasons.extend(part.causes.first().map(|cause| {
             let reason = cause.reason.map(|reason| format!(": {reason}")).unwrap_or_default();
-            format!("{} holds {} here{reason}.", cause.opcode, cause.registers)
+            format!("{} ties {} to this file{reason}.", cause.opcode, cause.registers)
         }));
         meter
     }

@@ -95,7 +95,7 @@ export function attachGestures(target, store, surface, { scrolls, onClick }) {
   let press = null;
   target.addEventListener("pointerdown", (event) => {
     const { x } = surface.locate(event);
-    if (event.button !== 0 || x < 0 || x > surface.width) return;
+    if (event.button !== 0 || store.length === 0 || x < 0 || x > surface.width) return;
     press = { x, instruction: instructionAt(store, surface, event), dragged: false };
     target.setPointerCapture(event.pointerId);
   });

@@ -92,6 +92,7 @@ export class Timeline {
   /** @param {number} instruction */
   #describe(instruction) {
     const { model, chart } = this;
+    if (model.length === 0) return null;
     const figures = chart.panels
       .flatMap((panel) => panel.curves)
       .map(({ label, tone, values }) => element("b", tone, `${label} ${values[instruction]}`));
