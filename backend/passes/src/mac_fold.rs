@@ -105,6 +105,12 @@ impl Folder<'_> {
     /// Returns whether the instruction's tie is gone. Every tied multiply-add gets its remark here.
     fn untie_if_cheaper(&mut self, index: usize, ties: &[Tie], flow: &mut Flow) -> bool {
         let worker = self.only_worker(index);
+        for member in self.members(index).filter(|&member| Some(member) != worker) {
+            if is_tied_multiply_add(self.instruction(member)) {
+                let message = "Stays tied: LLVM only unties the one member of a BUNDLE.";
+                self.remark(RemarkKind::Missed, member, message);
+            }
+        }
         let explained = worker.filter(|&worker| is_tied_multiply_add(self.instruction(worker)));
         let &[tie] = ties else {
             if let Some(worker) = explained {
@@ -121,7 +127,7 @@ impl Folder<'_> {
         let Some(cost) = copy_cost::of(self.function, &self.usage, flow, index, tie) else {
             let message = format!(
                 "Stays tied: {addend} dies here, so the result can take its register and the COPY \
-                 will coalesce."
+                 will coalesce. LLVM folds only where the tie would cost a copy."
             );
             self.remark(RemarkKind::Note, worker, message);
             return false;

@@ -5,7 +5,7 @@ use mirscope_mir::{
     Constraint, Instruction, Operand, OperandKind, Register, RegisterFlags, RegisterOperand,
 };
 use rustc_hash::FxHashSet;
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::flow::Flow;
 use super::usage::uses_of;
@@ -53,6 +53,9 @@ impl Folder<'_> {
         ties: &[Tie],
         flow: &mut Flow,
     ) -> Result<(), PassError> {
+        if ties.is_empty() {
+            return Ok(());
+        }
         for group in grouped_by_source(ties) {
             for &tie in &group {
                 self.copy_tied_source(index, tie)?;
@@ -194,23 +197,20 @@ fn redirect(instruction: &mut Instruction, position: usize, result: RegisterOper
 }
 
 /// Any order of the groups would be right. This one is llc's, so that the outputs can be compared:
-/// it falls out of a four-slot hash table of register numbers.
-fn grouped_by_source(ties: &[Tie]) -> SmallVec<[SmallVec<[Tie; 2]>; 2]> {
-    const SLOTS: usize = 4;
-    let number = |tie: &Tie| tie.source.as_virtual().map_or(0, |id| id.index());
-    let mut sorted: SmallVec<[Tie; 2]> = ties.into();
-    sorted.sort_by_key(number);
-    let mut groups: SmallVec<[SmallVec<[Tie; 2]>; 2]> =
-        sorted.chunk_by(|a, b| number(a) == number(b)).map(SmallVec::from).collect();
-    groups.sort_by_key(|group| group[0].position);
-    if let [first, second] = &groups[..] {
-        let [first, wanted] = [first, second].map(|group| number(&group[0]) % SLOTS);
-        let second = if wanted == first { (wanted + 1) % SLOTS } else { wanted };
-        if second < first {
-            groups.swap(0, 1);
+/// it is the order of the sources' numbers in a small hash table.
+fn grouped_by_source(ties: &[Tie]) -> impl Iterator<Item = SmallVec<[Tie; 2]>> {
+    let size = if ties.len() <= 2 { 4 } else { (ties.len() * 2).next_power_of_two().max(64) };
+    let mut slots: SmallVec<[SmallVec<[Tie; 2]>; 4]> = smallvec![SmallVec::new(); size];
+    for &tie in ties {
+        let mut slot = tie.source.as_virtual().map_or(0, |id| id.index() * 37 % size);
+        let mut step = 0;
+        while slots[slot].first().is_some_and(|other| other.source.register != tie.source.register) {
+            step += 1;
+            slot = (slot + step) % size;
         }
+        slots[slot].push(tie);
     }
-    groups
+    slots.into_iter().filter(|group| !group.is_empty())
 }
 
 type Part = (RegisterOperand, SubRegister);

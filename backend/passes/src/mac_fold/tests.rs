@@ -142,6 +142,37 @@ fn an_mfma_whose_accumulator_lives_on_gets_its_own_result() {
 }
 
 #[test]
+fn a_bundle_is_untied_only_if_it_has_one_member() {
+    let bundle = |more| {
+        format!(
+            "%0:vgpr_32 = V_MOV_B32_e32 1078523331
+             BUNDLE implicit-def %1:vgpr_32, implicit %0(tied-def 0) {{
+               %1:vgpr_32 = V_FMAC_F32_e32 $vgpr0, $vgpr1, %0
+               {more}
+             }}"
+        )
+    };
+    check(
+        "gfx1201",
+        &bundle(""),
+        "dead %0:vgpr_32 = IMPLICIT_DEF
+         BUNDLE implicit-def %1:vgpr_32
+         %1:vgpr_32 = V_FMAAK_F32 $vgpr0, $vgpr1, 1078523331",
+        "as its addend",
+    );
+    check(
+        "gfx1201",
+        &bundle("S_NOP 0"),
+        "%0:vgpr_32 = V_MOV_B32_e32 1078523331
+         %1:vgpr_32 = COPY %0
+         BUNDLE implicit-def %1:vgpr_32, implicit %1(tied-def 0)
+         %1:vgpr_32 = V_FMAC_F32_e32 $vgpr0, $vgpr1, %1
+         S_NOP 0",
+        "the one member of a BUNDLE",
+    );
+}
+
+#[test]
 fn tuples_are_built_with_partial_copies() {
     check(
         "gfx900",
