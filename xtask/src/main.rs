@@ -35,6 +35,8 @@ enum Task {
     Facts(facts::Options),
     /// Compare mac-fold and select-constants with llc.
     Passes(passes::Options),
+    /// Time mac-fold beside llc, and on growing functions.
+    BenchMacFold(passes::bench::Options),
 }
 
 fn main() -> Result<()> {
@@ -47,5 +49,6 @@ fn main() -> Result<()> {
         Task::Gpus(options) => gpus::run(&options),
         Task::Facts(options) => facts::run(&options),
         Task::Passes(options) => passes::run(&options),
+        Task::BenchMacFold(options) => passes::bench::run(&options),
     }
 }

@@ -1,18 +1,19 @@
 //! Holds `mac-fold` and `select-constants` to llc: on generated code, LLVM's tests and kernels.
 
+pub mod bench;
 mod compare;
 mod constants;
 mod multiply_adds;
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use fastrand::Rng;
 use mirscope_passes::Pass;
 use rayon::prelude::*;
 
-use crate::llc;
+use crate::files;
+use crate::kernels::{self, Stage};
 use compare::{Tally, Target};
 
 #[derive(clap::Args)]
@@ -28,8 +29,12 @@ pub struct Options {
     /// Run mac-fold on every test there that llc-22 takes, not only on those of its pass.
     #[arg(long, requires = "tests")]
     every_test: bool,
-    /// Kernels as LLVM IR, each named NAME.GPU.ll.
-    kernels: Vec<PathBuf>,
+    /// A folder with kernels named NAME.GPU.ll.
+    #[arg(long)]
+    kernels: Option<PathBuf>,
+    /// Only the kernels whose names contain this.
+    #[arg(long, default_value = "")]
+    only: String,
 }
 
 const TARGETS: [(&str, &str); 16] = [
@@ -84,31 +89,17 @@ pub fn run(options: &Options) -> Result<()> {
         let tallies = tests.par_iter().map(constants::check_test);
         all_agree &= report("select-constants, the CHECK lines of LLVM's tests", tallies)?;
     }
-    if !options.kernels.is_empty() {
-        let tallies = options.kernels.par_iter().map(|kernel| {
-            let (gpu, text) = before_two_address(kernel)?;
-            compare::with_llc(
-                Pass::MacFold,
-                &Target::new(&gpu, ""),
-                &kernel.display().to_string(),
-                &text,
-            )
+    if let Some(folder) = &options.kernels {
+        let kernels = kernels::find(folder)?.into_par_iter();
+        let tallies = kernels.filter(|kernel| kernel.name.contains(&options.only)).map(|kernel| {
+            let (target, text) =
+                (Target::new(kernel.gpu.name(), ""), kernel.text(Stage::BeforeTwoAddress)?);
+            compare::with_llc(Pass::MacFold, &target, &kernel.name, &text)
         });
         all_agree &= report("mac-fold, kernels", tallies)?;
     }
     ensure!(all_agree, "some results differ from LLVM's");
     Ok(())
-}
-
-/// A kernel's GPU, and its MIR as the two-address pass gets it.
-fn before_two_address(kernel: &Path) -> Result<(String, String)> {
-    let gpu = kernel.with_extension("");
-    let gpu = gpu.extension().and_then(|gpu| gpu.to_str()).context("name kernels NAME.GPU.ll")?;
-    let stop = Pass::MacFold.llc_options_for_input().to_owned();
-    let output =
-        llc::run(llc::target_options(gpu).into_iter().chain([stop]), &fs::read_to_string(kernel)?)?;
-    ensure!(output.succeeded, "{}: {}", kernel.display(), output.stderr);
-    Ok((gpu.to_owned(), output.stdout))
 }
 
 fn report(title: &str, tallies: impl ParallelIterator<Item = Result<Tally>>) -> Result<bool> {
@@ -139,16 +130,10 @@ struct Test {
 
 impl Test {
     /// Each RUN line, with the target that it gives llc.
-    fn runs(&self) -> impl Iterator<Item = (Target, &str)> {
-        self.text.lines().filter(|line| line.starts_with("# RUN:")).map(|line| {
-            let option = |name| line.split(' ').find_map(|word| word.strip_prefix(name));
-            (
-                Target::new(
-                    option("-mcpu=").unwrap_or("generic-hsa"),
-                    option("-mattr=").unwrap_or(""),
-                ),
-                line,
-            )
+    fn runs(&self) -> impl Iterator<Item = (Target, String)> {
+        let runs = mirscope_lit::run_lines(&self.text).into_iter();
+        runs.map(|run| {
+            (Target::new(run.cpu().unwrap_or("generic-hsa"), &run.features()), run.command)
         })
     }
 }
@@ -156,15 +141,10 @@ impl Test {
 fn tests_named(folder: &Path, is_wanted: impl Fn(&str) -> bool) -> Result<Vec<Test>> {
     let mut tests = Vec::new();
     for release in 12..=22 {
-        let folders =
-            ["AMDGPU", "AMDGPU/GlobalISel"].map(|sub| folder.join(format!("{release}/{sub}")));
-        for folder in folders.iter().filter(|folder| folder.is_dir()) {
-            for entry in fs::read_dir(folder)? {
-                let path = entry?.path();
-                let name = path.file_name().unwrap_or_default().to_string_lossy();
-                if name.ends_with(".mir") && is_wanted(&name) {
-                    tests.push(Test { text: fs::read_to_string(&path)?, path, release });
-                }
+        let folder = folder.join(format!("{release}/AMDGPU"));
+        for path in if folder.is_dir() { files::under(&folder, "mir")? } else { Vec::new() } {
+            if is_wanted(&path.file_name().unwrap_or_default().to_string_lossy()) {
+                tests.push(Test { text: files::read(&path)?, path, release });
             }
         }
     }

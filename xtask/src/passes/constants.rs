@@ -73,7 +73,7 @@ pub fn generate(subtarget: Subtarget) -> String {
 
 /// Has FileCheck judge our result for the test's release, once for each of its RUN lines.
 pub fn check_test(test: &Test) -> Result<Tally> {
-    let check_run = |(target, line): (super::Target, &str)| {
+    let check_run = |(target, line): (super::Target, String)| {
         let options =
             Options { release: test.release.try_into()?, ..Options::new(target.subtarget()?) };
         let (ours, mut tally) = run_ours(Pass::SelectConstants, &target, &options, &test.text)?;

@@ -204,7 +204,8 @@ fn grouped_by_source(ties: &[Tie]) -> impl Iterator<Item = SmallVec<[Tie; 2]>> {
     for &tie in ties {
         let mut slot = tie.source.as_virtual().map_or(0, |id| id.index() * 37 % size);
         let mut step = 0;
-        while slots[slot].first().is_some_and(|other| other.source.register != tie.source.register) {
+        while slots[slot].first().is_some_and(|other| other.source.register != tie.source.register)
+        {
             step += 1;
             slot = (slot + step) % size;
         }

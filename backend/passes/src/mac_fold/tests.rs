@@ -156,7 +156,7 @@ fn a_bundle_is_untied_only_if_it_has_one_member() {
         "gfx1201",
         &bundle(""),
         "dead %0:vgpr_32 = IMPLICIT_DEF
-         BUNDLE implicit-def %1:vgpr_32
+         BUNDLE implicit-def %1:vgpr_32, implicit %0
          %1:vgpr_32 = V_FMAAK_F32 $vgpr0, $vgpr1, 1078523331",
         "as its addend",
     );

@@ -42,26 +42,20 @@ impl Folder<'_> {
                 instruction.set_flags(InstructionFlags::empty());
             }
         });
-        let mover = absorbed.and_then(|constant| constant.mover);
         if head != worker {
-            let absorbed = mover.map(|(register, _)| register);
-            let unread =
-                absorbed.filter(|&r| uses_of(self.instruction(worker), r).next().is_none());
             self.edit(head, |bundle| {
-                let operands = bundle.operands_mut();
-                operands.retain(|operand| {
-                    operand.as_register().is_none_or(|r| Some(r.register) != unread)
-                });
-                operands
-                    .iter_mut()
-                    .filter_map(Operand::as_register_mut)
-                    .for_each(|r| r.tied_to = None);
+                let registers =
+                    bundle.operands_mut().iter_mut().filter_map(Operand::as_register_mut);
+                registers.for_each(|register| register.tied_to = None);
             });
         }
-        if let Some((register, mover)) = mover
-            && !self.usage.is_used(register)
-        {
-            self.retire_move(mover, opcode);
+        if let Some((register, mover)) = absorbed.and_then(|constant| constant.mover) {
+            // A bundle's head goes on listing the register, as it does in llc.
+            let listed =
+                if head == worker { 0 } else { uses_of(self.instruction(head), register).count() };
+            if self.usage.use_count(register) == listed {
+                self.retire_move(mover, opcode);
+            }
         }
         Ok(format!("Became {opcode}{explanation}."))
     }

@@ -56,8 +56,8 @@ impl Usage {
         (entry.defs == 1 && entry.def_indices != ADDED).then_some(entry.def_indices)
     }
 
-    pub fn is_used(&self, register: Register) -> bool {
-        self.entry(register).is_none_or(|entry| entry.uses > 0)
+    pub fn use_count(&self, register: Register) -> usize {
+        self.entry(register).map_or(0, |entry| entry.uses as usize)
     }
 
     /// The instruction that kills `register`, if all that read it are within `block`.
