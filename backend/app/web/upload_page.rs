@@ -54,6 +54,7 @@ struct Table<'a> {
 
 struct Row<'a> {
     file: &'a str,
+    file_index: usize,
     summary: FunctionSummary,
     /// SVG with nothing of the user's in it but numbers.
     curve: String,
@@ -75,6 +76,7 @@ impl<'a> Table<'a> {
             let analysis = function.analyze(options);
             Row {
                 file: function.document.name(),
+                file_index: function.file,
                 summary: analysis.summary(),
                 curve: sparkline(&analysis),
             }

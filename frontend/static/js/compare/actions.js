@@ -79,7 +79,7 @@ export function passForm(passes, initial, run) {
     return element("div", "pass", label, settings.length > 0 && fields);
   });
 
-  const release = field({ name: "llvm", label: "As in LLVM", default: "latest" });
+  const release = field({ name: "llvm", label: "LLVM release", default: "latest" });
   const submit = element(
     "button",
     { className: "primary", disabled: initial.passes.length === 0 },

@@ -73,7 +73,7 @@ export class Code {
           "diff-cell",
           element("span", "line", "Line"),
           element("span", "figure", label.split(" ")[0]),
-          element("span", "sign"),
+          element("span", "sign", style.unified && [SIGNS.removed, SIGNS.added][side]),
           element("b", {}, SIDE_NAMES[side]),
           element("span", "file", this.diff.data.files[side]),
         ),
@@ -130,17 +130,15 @@ export class Code {
     const { code } = diff.models[side].data;
     const change = diff.data.rows.change[row];
     const other = diff.otherEnd.get(row);
+    const isUnified = this.store.state.options.layout === "unified";
+    const sign = SIGNS[isUnified && change === "changed" ? (side ? "added" : "removed") : change];
     const pressure = diff.data.chart.panels[0].curves[1 - side].values[row];
     const cell = element(
       "div",
       `diff-cell ${change}`,
       element("span", "line", `${code.line[row]}`),
       element("span", "figure", diff.labels.has(row) ? "" : `${pressure}`),
-      element(
-        "span",
-        "sign",
-        other === undefined ? SIGNS[change] : this.#moveLink(side, row, other),
-      ),
+      element("span", "sign", other === undefined ? sign : this.#moveLink(side, row, other)),
       diff.render(side, row, this.store.state.options.text !== "full"),
     );
     cell.dataset.side = `${side}`;

@@ -112,6 +112,7 @@ export class Diff {
     return {
       ...version,
       chart: this.data.chart,
+      peak: this.data.chart.panels[0].peak?.at ?? null,
       code: { ...version.code, text, line, origin: [], bundled: version.code.bundled.map(rowOf) },
       blocks: { ...version.blocks, start: [0, ...blockRows.slice(1), this.length] },
       registers: {

@@ -13,6 +13,7 @@ import { bindKeys, keysThrough, looking, stepping } from "../explorer/keys.js";
  */
 export function attachKeys(diff, page, views) {
   const { store } = page;
+  const { peak } = page.model.data;
   const remarks = diff.data.remarks.flatMap((remark) => remark.row ?? []);
   const toOtherEnd = () => {
     const other = diff.otherEnd.get(store.state.at ?? -1);
@@ -26,6 +27,7 @@ export function attachKeys(diff, page, views) {
     Move: [
       ["Next, previous change", through("n", "N", () => diff.changeStarts)],
       ["Next, previous remark", through("r", "R", () => remarks)],
+      ["The peak after", { p: () => peak !== null && store.jump(peak) }],
       ["The other end of a move", { m: toOtherEnd }],
       ["Next, previous block", through("]", "[", () => diff.data.rows.labels)],
       ...stepping(store),

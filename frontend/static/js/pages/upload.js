@@ -1,5 +1,7 @@
-/** Sorts and filters the table of functions, and keeps both in the URL's fragment. */
+/** Sorts and filters the table of functions, keeps both in the URL, and compares two rows. */
 
+import { request } from "../api.js";
+import { Launcher } from "../compare/actions.js";
 import { byId } from "../draw/dom.js";
 
 const table = /** @type {HTMLTableElement} */ (byId("functions"));
@@ -40,6 +42,33 @@ gpu.addEventListener("change", () => {
   else url.searchParams.delete("mcpu");
   location.assign(url);
 });
+
+if (functions.length > 1) offerComparison(/** @type {HTMLButtonElement} */ (byId("compare")));
+
+/**
+ * The function that is ticked first is the version before.
+ * @param {HTMLButtonElement} button
+ */
+function offerComparison(button) {
+  const launcher = new Launcher();
+  const prompt = button.textContent;
+  /** @type {HTMLInputElement[]} */
+  let ticked = [];
+  byId("comparing").append(launcher.status);
+  table.addEventListener("change", (event) => {
+    ticked = [...ticked, /** @type {HTMLInputElement} */ (event.target)].filter((it) => it.checked);
+    for (const oldest of ticked.splice(0, ticked.length - 2)) oldest.checked = false;
+    button.disabled = ticked.length < 2;
+    button.textContent = button.disabled ? prompt : "Compare the two";
+  });
+  button.addEventListener("click", () => {
+    const { upload } = byId("upload").dataset;
+    const [before, after] = ticked.map((box) => ({ upload, function: Number(box.value) }));
+    launcher.launch("Comparing", () =>
+      request(`/api/v1/comparisons${location.search}`, { before, after }),
+    );
+  });
+}
 
 function applyFilter() {
   const wanted = filter.value.toLowerCase().split(/\s+/);
