@@ -16,6 +16,7 @@ const WORST_RATIO = 2;
 const CASES = [
   { view: "pressure", gesture: "scroll", target: ".listing" },
   { view: "pressure", gesture: "drag the scroll bar", target: ".listing" },
+  { view: "pressure", gesture: "step", target: ".listing" },
   { view: "pressure", gesture: "zoom", target: ".timeline > .plot:last-child" },
   { view: "lifetimes", gesture: "scroll", target: ".lifetimes .virtual-list" },
   { view: "lifetimes", gesture: "zoom", target: ".lifetimes .virtual-list" },
@@ -39,7 +40,9 @@ for (const { view, gesture, target, allocated } of CASES) {
     for (const figure of ["interval", "cpu"]) {
       const [short, long] = rounds.map((results) => median(results.map((each) => each[figure])));
       const ratio = long / short;
-      console.log(`  ${figure}: ${short.toFixed(1)} ms, ${long.toFixed(1)} ms, ${ratio.toFixed(2)}x`);
+      console.log(
+        `  ${figure}: ${short.toFixed(1)} ms, ${long.toFixed(1)} ms, ${ratio.toFixed(2)}x`,
+      );
       expect.soft(ratio, figure).toBeLessThanOrEqual(WORST_RATIO);
     }
   });
@@ -73,6 +76,9 @@ async function perform(node, { gesture, frames }) {
     if (gesture === "zoom") {
       const deltaY = frame < frames / 2 ? -16 : 16;
       node.dispatchEvent(new WheelEvent("wheel", { ...pointer, deltaY, ctrlKey: true }));
+    } else if (gesture === "step") {
+      const key = frame < frames / 2 ? "ArrowDown" : "ArrowUp";
+      node.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
     } else {
       node.scrollTop = progress * (gesture === "scroll" ? 60 * frames : node.scrollHeight);
     }

@@ -55,6 +55,24 @@ for (const name of ["attention.mir", "gemm-spilling.mir"]) {
   });
 }
 
+test("a physical register's uses are those of its present value", async ({ explorer }) => {
+  const text = mir(`
+    bb.0:
+      $vgpr0 = IMPLICIT_DEF
+      S_NOP 0, implicit $vgpr0
+      $vgpr0 = V_MOV_B32_e32 $vgpr0, implicit $exec
+      S_CBRANCH_SCC1 %bb.2, implicit undef $scc
+    bb.1:
+      S_NOP 1, implicit $vgpr0
+      S_ENDPGM 0
+    bb.2:
+      S_NOP 2, implicit $vgpr0
+      S_ENDPGM 0, implicit $vgpr0`);
+  await explorer.open("t.mir", { text, suffix: "#at=3" });
+  const cells = explorer.live.locator(".virtual-rows .live-row > *");
+  await expect(cells).toHaveText(["$vgpr0", "1", "8", "3", /^1[14]$/, "V_MOV_B32_e32"]);
+});
+
 test("the registers of a tuple are listed as one value", async ({ explorer }) => {
   const text = mir(`
     bb.0:

@@ -2,6 +2,7 @@
 
 mod analyze;
 mod comparisons;
+mod explorer;
 mod guards;
 mod layouts;
 mod pages;

@@ -18,7 +18,7 @@ use serde::Serialize;
 pub use self::budget::{Meter, Resources};
 pub use self::code::{Code, Note};
 pub use self::flow::{Blocks, Loop};
-pub use self::registers::{Accesses, Kind, Registers, Segments, Shape};
+pub use self::registers::{Accesses, Holdings, Kind, Registers, Segments, Shape};
 use crate::chart::graph::Graph;
 use crate::chart::numbering::Numbering;
 use crate::chart::pressure::Series;
@@ -93,7 +93,7 @@ impl<'a> Explorer<'a> {
             chart: Chart::pressure(analyzed, &summary),
             loops: flow::loops(function, analysis, &numbering, &measures, leading),
             graph: Graph::new(&blocks.successors),
-            registers: Registers::new(function, analysis, &numbering),
+            registers: Registers::new(analyzed, &numbering),
             notes: code.notes(function, analyzed.diagnostics().chain(outside)),
             summary,
             code,

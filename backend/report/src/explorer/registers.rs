@@ -1,18 +1,17 @@
 //! Every register's accesses and lifetime, as columns.
 
 use mirscope_amdgpu::Lanes;
-use mirscope_analysis::{
-    Access, AccessFlags, Analysis, InstructionKind, Liveness, Storage, Variable, VariableId,
-};
+use mirscope_analysis::{Access, AccessFlags, Holding, Liveness, Storage, Variable, VariableId};
 use mirscope_mir::Function;
 use serde::Serialize;
 
 use super::distinct::Distinct;
+use crate::FunctionAnalysis;
 use crate::chart::Tone;
 use crate::chart::numbering::Numbering;
 
-/// Register `r` owns the accesses `first_access[r]..first_access[r + 1]`, and likewise segments.
-/// A lane mask has one bit for each 32-bit register, so that JavaScript's operators work on it.
+/// Register `r` owns the accesses `first_access[r]..first_access[r + 1]`, and likewise segments
+/// and holdings. A lane mask has one bit for each 32-bit register, so that JavaScript's operators work on it.
 #[derive(Default, Serialize)]
 pub struct Registers<'a> {
     pub name: Vec<String>,
@@ -23,8 +22,9 @@ pub struct Registers<'a> {
     pub accesses: Accesses,
     pub first_segment: Vec<u32>,
     pub segments: Segments,
-    /// The segments in which a register holds an accumulator.
-    pub accumulating: Vec<u32>,
+    pub first_holding: Vec<u32>,
+    /// Where a register holds an accumulator.
+    pub holdings: Holdings,
 }
 
 #[derive(PartialEq, Eq, Hash, Serialize)]
@@ -62,6 +62,13 @@ pub struct Segments {
     pub lanes: Vec<u32>,
 }
 
+/// Half-open ranges of points, which do not touch within a register.
+#[derive(Default, Serialize)]
+pub struct Holdings {
+    pub start: Vec<u32>,
+    pub end: Vec<u32>,
+}
+
 impl Accesses {
     pub const DEF: u8 = 1;
     pub const LAST_USE: u8 = 2;
@@ -72,9 +79,14 @@ impl Accesses {
 }
 
 impl<'a> Registers<'a> {
-    pub fn new(function: &'a Function, analysis: &Analysis, numbering: &Numbering) -> Self {
-        let liveness = &analysis.liveness;
-        let mut table = Self { first_access: vec![0], first_segment: vec![0], ..Self::default() };
+    pub(super) fn new(analyzed: &'a FunctionAnalysis, numbering: &Numbering) -> Self {
+        let (function, liveness) = (analyzed.function, &analyzed.analysis.liveness);
+        let mut table = Self {
+            first_access: vec![0],
+            first_segment: vec![0],
+            first_holding: vec![0],
+            ..Self::default()
+        };
         let mut shapes = Distinct::default();
         for id in liveness.accessed() {
             table.name.push(liveness.variables().name(function, id));
@@ -90,32 +102,19 @@ impl<'a> Registers<'a> {
             }
             table.first_access.push(table.accesses.flags.len() as u32);
 
-            let accumulates = |accesses: &[Access]| {
-                let is_matrix = |at: u32| analysis.kinds[at as usize] == InstructionKind::Matrix;
-                accesses.iter().any(|access| access.is_write() && is_matrix(access.instruction))
-            };
-            let is_virtual = matches!(liveness.variables().get(id), Variable::Virtual(_));
-            let always = is_virtual && accumulates(liveness.accesses(id));
             for segment in liveness.segments(id) {
                 let (start, end) = (numbering.point(segment.start), numbering.point(segment.end));
                 if start == end {
                     continue;
-                }
-                if always
-                    || accumulates(
-                        liveness.accesses_in(
-                            id,
-                            segment.start.instruction()..segment.end.instruction(),
-                        ),
-                    )
-                {
-                    table.accumulating.push(table.segments.start.len() as u32);
                 }
                 table.segments.start.push(start);
                 table.segments.end.push(end);
                 table.segments.lanes.push(whole_registers(segment.lanes));
             }
             table.first_segment.push(table.segments.start.len() as u32);
+
+            table.holdings.push_joined(analyzed.accumulators.holdings_of(id), numbering);
+            table.first_holding.push(table.holdings.start.len() as u32);
         }
         table.shapes = shapes.into_values();
         table
@@ -170,6 +169,23 @@ impl Accesses {
                     | bit(early, Self::EARLY_CLOBBER)
                     | bit(half, Self::HALF),
             );
+        }
+    }
+}
+
+impl Holdings {
+    /// Those of one register, where different lanes can overlap in time.
+    fn push_joined(&mut self, holdings: &[Holding], numbering: &Numbering) {
+        let first = self.end.len();
+        for Holding { segment, .. } in holdings {
+            let (start, end) = (numbering.point(segment.start), numbering.point(segment.end));
+            match self.end[first..].last_mut() {
+                Some(last) if start <= *last => *last = end.max(*last),
+                _ => {
+                    self.start.push(start);
+                    self.end.push(end);
+                }
+            }
         }
     }
 }

@@ -14,9 +14,11 @@ import { Access } from "./types.js";
  */
 export function reachingDefs(model, register, point, lanes = -1) {
   const { accesses } = model.registers;
-  const everywhere = model.instructionsTouching([register], (flags) => flags & Access.DEF);
-  // Nearly every virtual register is written once, which spares the walk.
-  if (everywhere.length <= 1 && model.shapeOf(register).kind === "virtual") return everywhere;
+  if (model.shapeOf(register).kind === "virtual") {
+    // Nearly every virtual register is written once, which spares the walk.
+    const everywhere = model.instructionsTouching([register], (flags) => flags & Access.DEF);
+    if (everywhere.length <= 1) return everywhere;
+  }
 
   /** @type {Set<number>} */
   const defs = new Set();
@@ -51,11 +53,43 @@ export function reachingDefs(model, register, point, lanes = -1) {
  * @returns {number | null}
  */
 export function nextUse(model, register, point, lanes = -1) {
+  return reads(model, register, [point], lanes).next().value ?? null;
+}
+
+/**
+ * The instructions that read the value which a register holds at a point, from its defs on.
+ * A physical register holds many values in turn; a virtual one is a single value.
+ * @param {Model} model
+ * @param {number} register
+ * @param {number} point
+ */
+export function readers(model, register, point) {
+  if (model.shapeOf(register).kind !== "physical") {
+    return model.instructionsTouching([register], (flags) => !(flags & Access.DEF));
+  }
+  const starts = reachingDefs(model, register, point).map((def) => 2 * def + 1);
+  if (starts.length === 0) starts.push(0);
+  return [...reads(model, register, [point, ...starts], -1)];
+}
+
+/**
+ * Every read of `lanes` from some points on until they are written, nearest first.
+ * @param {Model} model
+ * @param {number} register
+ * @param {number[]} points
+ * @param {number} lanes
+ * @returns {Generator<number, undefined>}
+ */
+function* reads(model, register, points, lanes) {
   const { accesses } = model.registers;
   /** @type {Map<number, number>} */
   const sought = new Map();
-  let pending = [{ block: model.blockOf(point >> 1), start: (point + 1) >> 1, lanes }];
-  for (let loop = model.loopOf(point >> 1); pending.length > 0; ) {
+  let pending = points.map((point) => ({
+    block: model.blockOf(point >> 1),
+    start: (point + 1) >> 1,
+    lanes,
+  }));
+  for (let loop = model.loopOf(points[0] >> 1); pending.length > 0; ) {
     const outside = [];
     for (const step of pending) {
       if (loop >= 0 && !model.isInLoop(step.block, loop)) {
@@ -67,9 +101,10 @@ export function nextUse(model, register, point, lanes = -1) {
       const [low, high] = model.accessesOf(register, step.start, end);
       for (let index = low; index < high && open; index++) {
         if (!(accesses.lanes[index] & open)) continue;
-        if (!(accesses.flags[index] & Access.DEF)) return accesses.instruction[index];
-        if (!(accesses.flags[index] & Access.HALF)) open &= ~accesses.lanes[index];
+        if (!(accesses.flags[index] & Access.DEF)) yield accesses.instruction[index];
+        else if (!(accesses.flags[index] & Access.HALF)) open &= ~accesses.lanes[index];
       }
+      if (step.start < end) open &= model.lanesAt(register, 2 * end - 1);
       for (const block of model.data.blocks.successors[step.block]) {
         const fresh = open & ~(sought.get(block) ?? 0);
         if (!fresh) continue;
@@ -80,5 +115,4 @@ export function nextUse(model, register, point, lanes = -1) {
     pending = outside;
     loop = model.data.loops[loop]?.parent ?? -1;
   }
-  return null;
 }

@@ -35,6 +35,8 @@ export function showTarget(model, form, updateUrl) {
     control.value = `${value ?? ""}`;
     control.onchange = () => {
       if (!control.reportValidity()) return;
+      // The other GPU may not have this wave size.
+      if (name === "mcpu") query.delete("wave");
       if (control.value === "") query.delete(name);
       else query.set(name, control.value);
       updateUrl();

@@ -3,10 +3,9 @@
 import { closest, element, fill, plural } from "../draw/dom.js";
 import { opcodeOf } from "../draw/highlight.js";
 import { VirtualList } from "../draw/virtual-list.js";
-import { nextUse, reachingDefs } from "./flow.js";
+import { nextUse, reachingDefs, readers } from "./flow.js";
 import { liveGroups, totalSize } from "./live.js";
 import { lineLink } from "./register-card.js";
-import { Access } from "./types.js";
 
 /** @import { Group, Value } from "./live.js" */
 /** @import { Model } from "./model.js" */
@@ -195,25 +194,4 @@ export class LiveList {
       element("span", { className: hasOrigins ? "muted tail" : "muted", title: last }, last),
     );
   }
-}
-
-/**
- * The instructions that read a register. A physical one holds many values in turn, so there only
- * the unbroken stretch of its life around `point` counts.
- * @param {Model} model
- * @param {number} register
- * @param {number} point
- */
-function readers(model, register, point) {
-  const { segments, accesses } = model.registers;
-  let [low, high] = model.accessesOf(register);
-  if (model.shapeOf(register).kind === "physical") {
-    const [index, end] = model.segmentsOf(register, point, point + 1);
-    if (index === end) return [];
-    const [start, stop] = [segments.start[index], segments.end[index]];
-    [low, high] = model.accessesOf(register, (start + 1) >> 1, (stop + 1) >> 1);
-  }
-  return accesses.instruction
-    .slice(low, high)
-    .filter((_, offset) => !(accesses.flags[low + offset] & Access.DEF));
 }

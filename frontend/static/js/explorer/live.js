@@ -61,12 +61,14 @@ export function liveGroups(model, instruction) {
  */
 export function neededValues(model, instruction) {
   const { accesses, name } = model.registers;
+  const { first, last } = model.extents;
   /** @type {Map<File, [Value[], Value[]]>} */
   const sides = new Map();
   // A bundle is one step, which its head takes.
   let end = model.bundled.has(instruction) ? instruction : instruction + 1;
   while (end > instruction && model.bundled.has(end)) end++;
   for (let register = 0; register < name.length; register++) {
+    if (first[register] > end || last[register] < instruction) continue;
     const { file, counted, width } = model.shapeOf(register);
     if (!counted && file !== "stack") continue;
     const masks = [0, 1].map((side) => model.lanesAt(register, 2 * instruction + side));
@@ -100,8 +102,8 @@ export function totalSize(values) {
  * @param {Value} value
  */
 function holdsAccumulator(model, { registers: [register], point }) {
-  const [segment, end] = model.segmentsOf(register, point, point + 1);
-  return segment < end && model.accumulates.has(segment);
+  const [low, high] = model.holdingsOf(register, point, point + 1);
+  return low < high;
 }
 
 /**

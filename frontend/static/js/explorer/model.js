@@ -28,11 +28,10 @@ export class Model {
     this.bundled = new Set(data.code.bundled);
     /** The curve whose peak the page is about. */
     this.leading = data.chart.panels[0].curves[0];
-    /** The segments in which a register holds an accumulator. */
-    this.accumulates = new Set(data.registers.accumulating);
     data.registers.name.forEach((name, register) => {
       this.#byName.set(name, register);
     });
+    this.extents = findExtents(data.registers);
     /** @type {number[][]} */
     this.predecessors = data.blocks.name.map(() => []);
     data.blocks.successors.forEach((successors, block) => {
@@ -178,10 +177,17 @@ export class Model {
    * @returns {Span}
    */
   segmentsOf(register, start = 0, end = 2 * this.length) {
-    const { first_segment, segments } = this.registers;
-    const high = first_segment[register + 1];
-    const low = lowerBound(segments.end, Math.floor(start) + 1, first_segment[register], high);
-    return [low, lowerBound(segments.start, end, low, high)];
+    return touching(this.registers.segments, this.registers.first_segment, register, start, end);
+  }
+
+  /**
+   * The indices of a register's holdings that touch the points `start..end`.
+   * @param {number} register
+   * @param {number} start
+   * @param {number} end
+   */
+  holdingsOf(register, start, end) {
+    return touching(this.registers.holdings, this.registers.first_holding, register, start, end);
   }
 
   /**
@@ -228,4 +234,35 @@ export class Model {
     }
     return false;
   }
+}
+
+/**
+ * @param {{start: number[], end: number[]}} ranges
+ * @param {number[]} firsts where each register's ranges begin
+ * @param {number} register
+ * @param {number} start
+ * @param {number} end
+ * @returns {Span}
+ */
+function touching(ranges, firsts, register, start, end) {
+  const high = firsts[register + 1];
+  const low = lowerBound(ranges.end, Math.floor(start) + 1, firsts[register], high);
+  return [low, lowerBound(ranges.start, end, low, high)];
+}
+
+/**
+ * Each register's first and last instruction, which rule out most registers without a search.
+ * @param {Explorer["registers"]} registers
+ */
+function findExtents({ name, first_access, accesses, first_segment, segments }) {
+  const [first, last] = [new Uint32Array(name.length), new Uint32Array(name.length)];
+  for (let register = 0; register < name.length; register++) {
+    first[register] = accesses.instruction[first_access[register]];
+    last[register] = accesses.instruction[first_access[register + 1] - 1];
+    const [low, high] = [first_segment[register], first_segment[register + 1]];
+    if (low === high) continue;
+    first[register] = Math.min(first[register], segments.start[low] >> 1);
+    last[register] = Math.max(last[register], segments.end[high - 1] >> 1);
+  }
+  return { first, last };
 }

@@ -100,16 +100,17 @@
  */
 
 /**
- * Register `r` owns the accesses `first_access[r]..first_access[r + 1]`, and likewise segments.
+ * Register `r` owns the accesses `first_access[r]..first_access[r + 1]`, and likewise the rest.
  * @typedef {object} Registers
  * @property {string[]} name
  * @property {number[]} shape an index into `shapes`
  * @property {Shape[]} shapes
- * @property {number[]} accumulating the segments in which a register holds an accumulator
  * @property {number[]} first_access
  * @property {{instruction: number[], lanes: number[], flags: number[]}} accesses
  * @property {number[]} first_segment
  * @property {{start: number[], end: number[], lanes: number[]}} segments
+ * @property {number[]} first_holding
+ * @property {{start: number[], end: number[]}} holdings where a register holds an accumulator
  *
  * @typedef {object} Shape
  * @property {"virtual" | "physical" | "stack"} kind

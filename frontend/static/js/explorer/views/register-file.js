@@ -190,16 +190,24 @@ class RegisterMap {
  * @param {Float32Array} opacity
  */
 function shadeRow(model, register, x, opacity) {
-  const { segments, accesses } = model.registers;
-  const [first, last] = model.segmentsOf(register, 2 * x.start, 2 * x.end);
-  for (let index = first; index < last; index++) {
-    const strength = model.accumulates.has(index) ? OPACITY.accumulator : OPACITY.live;
-    const left = x.clampedPixel(segments.start[index] / 2);
-    const right = x.clampedPixel(segments.end[index] / 2);
-    for (let column = Math.floor(left); column < right; column++) {
-      opacity[column] += strength * (Math.min(right, column + 1) - Math.max(left, column));
+  const { segments, holdings, accesses } = model.registers;
+  /**
+   * @param {{start: number[], end: number[]}} ranges
+   * @param {[number, number]} indices
+   * @param {number} strength
+   */
+  const shade = ({ start, end }, [first, last], strength) => {
+    for (let index = first; index < last; index++) {
+      const left = x.clampedPixel(start[index] / 2);
+      const right = x.clampedPixel(end[index] / 2);
+      for (let column = Math.floor(left); column < right; column++) {
+        opacity[column] += strength * (Math.min(right, column + 1) - Math.max(left, column));
+      }
     }
-  }
+  };
+  shade(segments, model.segmentsOf(register, 2 * x.start, 2 * x.end), OPACITY.live);
+  const held = model.holdingsOf(register, 2 * x.start, 2 * x.end);
+  shade(holdings, held, OPACITY.accumulator - OPACITY.live);
   // Further out, the writes would cover everything else.
   if (x.pixelsPerUnit < 0.2) return;
   const [low, high] = model.accessesOf(register, Math.floor(x.start), Math.ceil(x.end));
