@@ -200,14 +200,13 @@ impl Tally {
         function: &Function,
     ) -> Result<()> {
         let warnings = |function: &Function| -> Result<usize> {
-            let findings =
-                Hazards::new(function, subtarget, Some(Stage::Final))?.findings(function);
+            let findings = Hazards::new(function, subtarget, Stage::Final)?.findings(function);
             Ok(findings.iter().filter(|finding| finding.severity == Severity::Warning).count())
         };
         if warnings(function)? > 0 {
             self.differences.push(format!("{name}: LLVM's finished code gets a warning"));
         }
-        let nops = Hazards::new(function, subtarget, None)?.nops;
+        let nops = Hazards::new(function, subtarget, Stage::Final)?.nops;
         for nop in nops.iter().step_by(nops.len().div_ceil(40).max(1)) {
             let index = nop.site.instruction as usize;
             let (mut without, block) = (function.clone(), function.block_of(index));

@@ -3,6 +3,7 @@
 use std::sync::OnceLock;
 
 use mirscope_amdgpu::{CallingConvention, FunctionLimits, Gpu, Resources, WaveSize};
+use mirscope_analysis::hazards::Stage;
 use mirscope_analysis::{Accumulators, Analysis, findings};
 use mirscope_input::{Form, Functions, Input};
 use mirscope_lit::RunLine;
@@ -39,7 +40,9 @@ pub struct FunctionAnalysis<'a> {
     pub target: Option<GpuTarget>,
     pub analysis: Analysis,
     pub accumulators: Accumulators,
-    /// Wrong flags, missing live-ins, reads of nothing, and accumulators that cost in loops.
+    /// Whether its wait states have been inserted.
+    pub wait_stage: Stage,
+    /// Wrong flags, missing live-ins, reads of nothing, costly accumulators and wrong waits.
     pub findings: Vec<Diagnostic>,
     pub options: Options,
 }
@@ -108,17 +111,20 @@ impl Document {
         // What a part of a function reads may well be written in the rest.
         let is_whole = function.provenance().partial.is_none();
         let accumulators = Accumulators::new(function, &analysis);
+        let wait_stage = self.wait_stage(function);
         let mut found = Vec::new();
         if is_whole {
             let budget = target.as_ref().map(|target| target.resources.budget());
             found = findings(function, &analysis.liveness, budget.as_ref());
             found.extend(accumulators.findings(function, &analysis));
+            found.extend(crate::hazards::findings(function, target.as_ref(), wait_stage));
         }
         FunctionAnalysis {
             function,
             target,
             analysis,
             accumulators,
+            wait_stage,
             findings: found,
             options: *options,
         }

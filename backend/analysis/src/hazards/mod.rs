@@ -86,14 +86,12 @@ pub enum NotChecked {
 }
 
 impl Hazards {
-    /// `stage` is guessed from the code if the input does not tell it.
     pub fn new(
         function: &Function,
         subtarget: Subtarget,
-        stage: Option<Stage>,
+        stage: Stage,
     ) -> Result<Hazards, NotChecked> {
         check_suitable(function, subtarget.gpu)?;
-        let stage = stage.unwrap_or_else(|| Stage::guess(function));
         let mut program = Program::new(function, subtarget, InlineAsm::Expanded);
         let mut search = Search::new(&program);
         let (nops, mut hazards) = nops::explain(&mut program, &mut search);
@@ -113,18 +111,12 @@ impl Hazards {
 }
 
 /// What [`Hazards::findings`] gives, without the search where it could find nothing.
-pub fn findings(
-    function: &Function,
-    subtarget: Subtarget,
-    stage: Option<Stage>,
-) -> Vec<Diagnostic> {
-    let stage = stage.unwrap_or_else(|| Stage::guess(function));
+pub fn findings(function: &Function, subtarget: Subtarget, stage: Stage) -> Vec<Diagnostic> {
     let has_asm = || function.instructions().iter().any(|each| each.is(Opcode::INLINEASM));
     if stage == Stage::BeforeWaits && !has_asm() {
         return Vec::new();
     }
-    Hazards::new(function, subtarget, Some(stage))
-        .map_or(Vec::new(), |found| found.findings(function))
+    Hazards::new(function, subtarget, stage).map_or(Vec::new(), |found| found.findings(function))
 }
 
 /// For each instruction that LLVM 22 puts waits before, the hazard that lacks the most.

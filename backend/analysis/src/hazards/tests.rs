@@ -17,7 +17,7 @@ fn function(lines: &[&str]) -> Function {
 /// Checks each arc's rule, and its wait states needed and present.
 #[track_caller]
 fn check_arcs(gpu: Gpu, lines: &[&str], expected: &[(&str, u32, u32)]) {
-    let hazards = Hazards::new(&function(lines), gpu.into(), None).unwrap().hazards;
+    let hazards = Hazards::new(&function(lines), gpu.into(), Stage::Final).unwrap().hazards;
     let arcs: Vec<_> =
         hazards.iter().map(|each| (each.rule.id, each.needed, each.present)).collect();
     assert_eq!(arcs, expected);
@@ -26,6 +26,7 @@ fn check_arcs(gpu: Gpu, lines: &[&str], expected: &[(&str, u32, u32)]) {
 #[track_caller]
 fn check_findings(stage: Option<Stage>, lines: &[&str], expected: &[(Severity, &str)]) {
     let function = function(lines);
+    let stage = stage.unwrap_or(Stage::guess(&function));
     let findings = Hazards::new(&function, Gpu::GFX942.into(), stage).unwrap().findings(&function);
     assert_eq!(findings.len(), expected.len(), "{findings:#?}");
     for (finding, (severity, words)) in findings.iter().zip(expected) {
@@ -81,7 +82,8 @@ fn xnack_breaks_a_clause_that_overwrites_its_address() {
 #[test]
 fn a_nop_has_its_reason() {
     let hazards =
-        Hazards::new(&function(&[MFMA, "S_NOP 6", READ]), Gpu::GFX942.into(), None).unwrap();
+        Hazards::new(&function(&[MFMA, "S_NOP 6", READ]), Gpu::GFX942.into(), Stage::Final)
+            .unwrap();
     let [hazard] = hazards.hazards[..] else { panic!("{hazards:#?}") };
     assert_eq!(
         hazard.describe(),
@@ -134,8 +136,7 @@ fn inline_asm_is_read_by_its_instructions() {
         ),
     ];
     for (text, rule) in cases {
-        let hazards =
-            Hazards::new(&function(&[&asm(text)]), Gpu::GFX942.into(), Some(Stage::Final));
+        let hazards = Hazards::new(&function(&[&asm(text)]), Gpu::GFX942.into(), Stage::Final);
         let rules: Vec<_> = hazards.unwrap().hazards.iter().map(|each| each.rule.id).collect();
         assert_eq!(rules, [rule], "{text}");
     }
@@ -150,7 +151,7 @@ fn waits_in_inline_asm_count_in_final_code_but_not_for_llvm() {
 
 #[test]
 fn other_gpus_are_not_checked() {
-    let outcome = Hazards::new(&function(&["S_ENDPGM 0"]), Gpu::GFX1100.into(), None);
+    let outcome = Hazards::new(&function(&["S_ENDPGM 0"]), Gpu::GFX1100.into(), Stage::Final);
     assert_eq!(outcome.unwrap_err(), NotChecked::Gpu(Gpu::GFX1100));
 }
 
@@ -194,7 +195,7 @@ proptest! {
                 }
             }
             let function = function(&lines.iter().map(String::as_str).collect::<Vec<_>>());
-            let hazards = Hazards::new(&function, subtarget, Some(Stage::Final)).unwrap();
+            let hazards = Hazards::new(&function, subtarget, Stage::Final).unwrap();
             hazards.hazards.iter().any(|hazard| hazards.is_fault(hazard))
         };
         prop_assert!(!lacking(None));
@@ -211,7 +212,7 @@ proptest! {
         ][..]), 0..10),
     ) {
         let function = function(&[&asm(&words.concat())]);
-        let hazards = Hazards::new(&function, Gpu::GFX942.into(), Some(Stage::Final)).unwrap();
+        let hazards = Hazards::new(&function, Gpu::GFX942.into(), Stage::Final).unwrap();
         prop_assert!(hazards.findings(&function).iter().all(|finding| finding.position.line == 4));
     }
 }
