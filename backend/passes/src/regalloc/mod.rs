@@ -69,6 +69,7 @@ mod sequence;
 mod sets;
 mod spill;
 mod timeline;
+mod traffic;
 mod transfers;
 mod webs;
 
@@ -81,6 +82,7 @@ use crate::{Options, PassError};
 pub use explanation::{Cause, Explanation, Location, Refuge, Spill, Stay};
 use machine::Machine;
 use timeline::Timeline;
+pub use traffic::Traffic;
 
 /// Limits below the function's own budget. None of them can raise it, as llc would not finish
 /// such code.
