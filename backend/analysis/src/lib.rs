@@ -7,6 +7,7 @@ mod findings;
 mod groups;
 pub mod hazards;
 mod kind;
+mod limits;
 mod liveness;
 mod loops;
 mod pressure;
@@ -21,6 +22,7 @@ pub use accumulators::{Accumulators, Chain, Holding, LoopCost, Transfer, Transfe
 pub use control_flow::ControlFlow;
 pub use findings::findings;
 pub use kind::InstructionKind;
+pub use limits::function_limits;
 pub use liveness::{Access, AccessFlags, BlockLiveIns, Liveness, Point, Segment};
 pub use loops::{Loop, LoopId, Loops};
 pub use pressure::{Counts, Measure, Peak, Pressure};

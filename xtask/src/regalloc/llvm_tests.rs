@@ -135,12 +135,12 @@ fn allocate_all(
 fn targets(ir: &str) -> Vec<Vec<String>> {
     let run = Regex::new(r"RUN: *llc ([^|\n]*)").expect("a valid pattern");
     let option =
-        Regex::new(r"-(mtriple|mcpu|mattr)=\S+|-global-isel(=\d)?(\s|$)").expect("a valid pattern");
+        Regex::new(r"-(march|mtriple|mcpu|mattr)[= ]\S+|-global-isel(=\d)?(\s|$)").expect("a valid pattern");
     let mut targets = Vec::new();
     for line in run.captures_iter(ir) {
         let target: Vec<String> =
-            option.find_iter(&line[1]).map(|found| found.as_str().trim().to_owned()).collect();
-        let is_amdgcn = line[1].contains("amdgcn") || ir.contains("target triple = \"amdgcn");
+            option.find_iter(&line[1]).map(|found| found.as_str().trim().replace(' ', "=")).collect();
+        let is_amdgcn = target.iter().any(|option| option.contains("amdgcn")) || ir.contains("target triple = \"amdgcn");
         if is_amdgcn && !line[1].contains("r600") && !targets.contains(&target) {
             targets.push(target);
         }

@@ -18,10 +18,12 @@ use super::sets::DisjointSets;
 use super::timeline::{Interval, Slot};
 use super::webs::{self, runs};
 
-/// Which of the webs of one width goes first.
+/// Which webs go first. Those that are copied to or from a physical register always do.
 #[derive(Clone, Copy, Debug)]
 pub enum Order {
-    Earliest,
+    /// By width, and then by length.
+    Widest,
+    /// Those that are live around a loop, then by rough length, and only then by width.
     Longest,
 }
 
@@ -89,25 +91,44 @@ pub struct Assigner<'g, 'p> {
     pub glued: Vec<bool>,
     pub repairs: Repairs,
     order: Order,
-    queue: BinaryHeap<((i32, u32), Reverse<usize>)>,
+    queue: BinaryHeap<(Rank, Reverse<usize>)>,
     webs: Vec<Vec<NodeId>>,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Rank {
+    class: u32,
+    width: i32,
+    length: u32,
 }
 
 impl Assigner<'_, '_> {
     pub fn enqueue(&mut self, web: Vec<NodeId>) {
-        let (mut low, mut high, mut start, mut length) = (i32::MAX, i32::MIN, Slot::MAX, 0u32);
+        let (mut low, mut high, mut length) = (i32::MAX, i32::MIN, 0u32);
         for node in web.iter().map(|&id| self.graph.node(id)) {
             (low, high) = (low.min(node.column), high.max(node.column));
             for interval in &node.intervals {
-                start = start.min(interval.start);
+                
                 length = length.saturating_add(interval.end - interval.start);
             }
         }
-        let rank = match self.order {
-            Order::Earliest => !start,
-            Order::Longest => length,
+        let graph = &*self.graph;
+        let is_physical = |&id: &NodeId| {
+            graph.links_of(id).any(|link| link.is_copy && graph.is_physical(graph.node(link.other_end(id))))
         };
-        self.queue.push(((high - low, rank), Reverse(self.webs.len())));
+        let goes_around = |&id: &NodeId| {
+            graph.node(id).intervals.iter().any(|interval| {
+                let block = graph.problem.timeline.block_at((interval.end - 1) / 2);
+                block.depth > 0 && interval.end > 2 * block.exit
+            })
+        };
+        let class = match self.order {
+            _ if web.iter().any(is_physical) => u32::MAX,
+            Order::Widest => 0,
+            Order::Longest if web.iter().any(goes_around) => u32::MAX - 1,
+            Order::Longest => (length / (high - low + 1) as u32 + 1).ilog(8),
+        };
+        self.queue.push((Rank { class, width: high - low, length }, Reverse(self.webs.len())));
         self.webs.push(web);
     }
 

@@ -10,7 +10,7 @@ use mirscope_mir::{Function, Instruction, Register, RegisterOperand};
 use rustc_hash::FxHashMap;
 
 use super::problem::Files;
-use super::register_set::{MOST_REGISTERS, RegisterSet};
+use super::register_set::{MOST_REGISTERS, RegisterSet, VCC, register_at};
 
 const VECTOR_FILES: [RegisterFile; 2] = [RegisterFile::Vgpr, RegisterFile::Agpr];
 
@@ -166,7 +166,7 @@ pub fn physical_part(
     part: Option<SubRegister>,
 ) -> PhysicalRegister {
     let bits = part.map_or(bits, SubRegister::bits);
-    let whole = PhysicalRegister::new(file, first, bits.div_ceil(32) as u8);
+    let whole = register_at(file, first, bits.div_ceil(32) as u8);
     let is_high = part.is_some_and(|part| part.lanes().trailing_zeros() % 2 == 1);
     let half = if is_high { SubRegister::HI16 } else { SubRegister::LO16 };
     whole.sub_register(half).filter(|_| bits == 16).unwrap_or(whole)
@@ -180,7 +180,7 @@ fn own_files(function: &Function, operand: &RegisterOperand) -> Files {
         Register::Physical(register) => register.file() == file,
         Register::None | Register::Foreign => false,
     };
-    [allows(RegisterFile::Vgpr) || allows(RegisterFile::Sgpr), allows(RegisterFile::Agpr)]
+    VECTOR_FILES.map(allows)
 }
 
 fn starts(
@@ -189,7 +189,7 @@ fn starts(
     expected: Option<RegisterClass>,
 ) -> RegisterSet {
     let Some(file) = first_file(class) else { return RegisterSet::EMPTY };
-    let numbers = 0..file.size().min(MOST_REGISTERS);
+    let numbers = if file == RegisterFile::Sgpr { 0..VCC + 2 } else { 0..MOST_REGISTERS };
     let members = |of: RegisterClass| -> RegisterSet {
         numbers
             .clone()
@@ -202,10 +202,10 @@ fn starts(
         Some(part) => {
             let most = if file == RegisterFile::Sgpr && part.count() > 2 { 4 } else { 2 };
             let alignment = if part.count() == 1 { 1 } else { class.alignment().min(most) };
-            numbers
-                .clone()
-                .filter(|first| first % alignment == u16::from(part.index()) % alignment)
-                .collect()
+            let aligned = numbers.clone().filter(|first| first % alignment == u16::from(part.index()) % alignment);
+            let is_numbered = |first: &u16| first + u16::from(part.count()) <= file.size();
+            let numbered: RegisterSet = aligned.filter(is_numbered).collect();
+            numbered | (expected.map_or(RegisterSet::EMPTY, members) & !RegisterSet::below(file.size().into()))
         }
     };
     let starts = expected.map_or(own, |expected| own.preferring(members(expected)));

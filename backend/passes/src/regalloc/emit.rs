@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::machine::Machine;
 use super::problem::Family;
+use super::register_set::{pair, register_at};
 use super::sequence::Move;
 use super::transfers::Spot;
 
@@ -44,7 +45,7 @@ impl<'a> Emitter<'a> {
     ) {
         let register = |spot| match spot {
             Spot::Register(place, number) => {
-                Some(PhysicalRegister::new(family.file(place)?, number, 1))
+                Some(register_at(family.file(place)?, number, 1))
             }
             _ => None,
         };
@@ -56,12 +57,6 @@ impl<'a> Emitter<'a> {
                 Instruction::new(Opcode::V_SWAP_B32, operands)
             }
             (Some(mut from), Some(mut to), ..) => {
-                let pair = |low: PhysicalRegister, high: PhysicalRegister| {
-                    let is_pair = low.file() == high.file()
-                        && low.index().is_multiple_of(2)
-                        && low.index() + 1 == high.index();
-                    is_pair.then(|| PhysicalRegister::new(low.file(), low.index(), 2))
-                };
                 let open_copy =
                     open_copy.filter(|&(step, ..)| step == each.step && from.file() == to.file());
                 match open_copy

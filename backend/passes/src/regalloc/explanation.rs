@@ -1,6 +1,6 @@
 //! What an allocation did and why, in the input's terms.
 
-use mirscope_amdgpu::{RegisterCounts, RegisterFile};
+use mirscope_amdgpu::{Opcode, RegisterCounts, RegisterFile};
 use mirscope_mir::{Function, VirtualId};
 use serde::Serialize;
 
@@ -9,6 +9,7 @@ use super::floor::spill_floor;
 use super::graph::{Content, Graph, Node};
 use super::machine::Machine;
 use super::problem::{Owner, Place};
+use super::register_set::register_at;
 use super::round::Solution;
 use super::timeline::Interval;
 
@@ -40,6 +41,7 @@ pub struct Stay {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Location {
+    /// The two halves of `vcc` are numbers 0 and 1 of the special file.
     Register(RegisterFile, u16),
     /// A slot of scratch memory, numbered from 0.
     Scratch(u32),
@@ -88,7 +90,7 @@ pub enum Impossible {
 }
 
 impl Explanation {
-    pub(super) fn add(&mut self, _function: &Function, solution: &Solution) {
+    pub(super) fn add(&mut self, solution: &Solution) {
         let (graph, problem) = (&solution.graph, solution.graph.problem);
         let mut stays: Vec<(u32, Interval, Location)> = Vec::new();
         let mut spills = Vec::new();
@@ -146,7 +148,10 @@ impl Explanation {
 fn location(solution: &Solution, node: &Node) -> Option<Location> {
     let family = solution.graph.problem.family;
     match (family.file(node.place), node.content) {
-        (Some(file), _) => Some(Location::Register(file, node.register?)),
+        (Some(file), _) => {
+            let register = register_at(file, node.register?, 1);
+            Some(Location::Register(register.file(), register.index()))
+        }
         (None, Content::Undefined) => None,
         (None, Content::Constant(value)) => Some(Location::Constant(value)),
         (None, Content::Unknown) => {
@@ -158,6 +163,12 @@ fn location(solution: &Solution, node: &Node) -> Option<Location> {
 }
 
 impl Impossible {
+    pub(super) fn opcode(&self, function: &Function) -> Option<Opcode> {
+        let &Self::Operands { instruction, .. } = self else { return None };
+        function.instructions().get(instruction as usize)?.opcode()
+    }
+
+
     pub(super) fn new(graph: &Graph, supply: Supply, Stuck(slot, place): Stuck) -> Self {
         let problem = graph.problem;
         let mut needs = graph.pressure(|node| node.pinned && node.files[place as usize]);

@@ -5,9 +5,10 @@ use mirscope_analysis::{ControlFlow, Liveness, Point, Variable};
 use mirscope_mir::{Function, LiveIn, RegisterFlags};
 
 use super::machine::Machine;
+use super::register_set::{number_of, pair};
 
 pub fn recompute(function: &mut Function, flow: &ControlFlow, machine: &Machine) {
-    let is_numbered = |register: PhysicalRegister| register.file() <= RegisterFile::Agpr;
+    let is_numbered = |register: PhysicalRegister| number_of(register).is_some();
     let (liveness, live_ins) = Liveness::with_live_ins(function, flow, machine.subtarget.wave_size);
     for (block, live) in function.block_ids().zip(live_ins) {
         // The entry keeps arguments that nothing reads, as llc's prologue may need them.
@@ -22,7 +23,12 @@ pub fn recompute(function: &mut Function, flow: &ControlFlow, machine: &Machine)
             if is_numbered(register)
                 && !list[..kept].iter().any(|known| known.register.contains(register))
             {
-                list.push(register.into());
+                // llc asks for a mask's pair of SGPRs by name, and misses it if it is listed in parts.
+                let is_mask = !machine.subtarget.is_wave32() && number_of(register).is_some_and(|(file, _)| file == RegisterFile::Sgpr);
+                match list[kept..].last_mut().and_then(|last| Some((pair(last.register, register)?, last))) {
+                    Some((both, last)) if is_mask => last.register = both,
+                    _ => list.push(register.into()),
+                }
             }
         }
         function.block_mut(block).set_live_ins(list);

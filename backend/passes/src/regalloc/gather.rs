@@ -7,7 +7,7 @@ use super::constraints::{Constraints, first_file, has_two_operands, moved_consta
 use super::exec::{ExecFacts, is_vector};
 use super::machine::Machine;
 use super::problem::{Access, Effect, Family, Lane, Operand, Owner, Place, Problem};
-use super::register_set::{MOST_REGISTERS, RegisterSet};
+use super::register_set::{MOST_REGISTERS, RegisterSet, number_of};
 use super::sets::Lists;
 use super::timeline::{Step, Timeline};
 
@@ -105,7 +105,10 @@ impl<'a, 'f> Gatherer<'a, 'f> {
                 Some(parts) if offset < 2 => Effect::Constant(parts[usize::from(offset)]),
                 _ => Effect::Write,
             };
-            let files = self.constraints.files_of(self.function, instruction, site.index);
+            let files = match self.problem.family {
+                Family::Vector => self.constraints.files_of(self.function, instruction, site.index),
+                Family::Scalar | Family::WholeWave => [true, false],
+            };
             let class =
                 site.operand.as_virtual().and_then(|id| self.function.virtual_register(id).class());
             let starts =
@@ -281,7 +284,8 @@ impl<'a, 'f> Gatherer<'a, 'f> {
             }
             Register::None | Register::Foreign => unreachable!("such an operand is in no family"),
         };
-        let (home, number) = (Place::of(register.file()), register.index() + u16::from(offset));
+        let (file, first) = number_of(register).expect("only ordinary registers are in a family");
+        let (home, number) = (Place::of(file), first + u16::from(offset));
         let lanes = &mut self.problem.lanes;
         *self.physical_lanes[home as usize * usize::from(MOST_REGISTERS) + usize::from(number)]
             .get_or_insert_with(|| {

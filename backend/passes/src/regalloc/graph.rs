@@ -15,7 +15,7 @@ use super::timeline::{Interval, Slot, Step};
 pub type NodeId = u32;
 
 /// What each kind of inserted instruction costs outside loops.
-pub const MEMORY_COST: f64 = 16.0;
+pub const MEMORY_COST: f64 = 32.0;
 pub const MOVE_COST: f64 = 1.0;
 const CONSTANT_COST: f64 = 1.0 / 16.0;
 
@@ -181,6 +181,26 @@ impl Graph<'_> {
         }
     }
 
+    /// What all inserted code costs, as far as that is decided, with or without the input's copies.
+    pub fn cost(&self, with_copies: bool) -> f64 {
+        let fetch = |link: &Link| {
+            let (from, to) = (self.node(link.from), self.node(link.to));
+            if from.place != to.place {
+                self.link_costs(link, from.place, to.place).0
+            } else if from.register != to.register && (with_copies || self.carried(link) == Content::Unknown) {
+                self.cost_of_cutting(link)
+            } else {
+                0.0
+            }
+        };
+        let fetches = self.links.iter().filter(|link| with_copies || !link.is_copy).map(fetch);
+        fetches.chain(self.store_costs.iter().map(|costs| costs.at_defs.min(costs.on_leaving))).sum()
+    }
+
+    pub fn spills(&self) -> bool {
+        self.nodes.iter().any(Node::is_in_memory)
+    }
+
     /// The stretch of an unpinned node that lies inside one block, which [`Self::split`] can cut.
     pub fn local_interval(&self, id: NodeId) -> Option<Interval> {
         let node = self.node(id);
@@ -259,6 +279,12 @@ impl Graph<'_> {
             }
         }
         (fetches, stores)
+    }
+}
+
+impl Node {
+    pub fn is_in_memory(&self) -> bool {
+        self.place == Place::Away && self.content == Content::Unknown
     }
 }
 

@@ -7,7 +7,7 @@ use mirscope_mir::{
 
 use super::constraints::first_file;
 use super::exec::{is_vector, prologue_length};
-use crate::{Options, Pass, PassError, mac_fold};
+use crate::{Options, Pass, PassError, edit, mac_fold};
 
 pub fn lower(function: &mut Function, options: &Options) -> Result<(), PassError> {
     for instruction in function.instructions() {
@@ -26,6 +26,39 @@ pub fn lower(function: &mut Function, options: &Options) -> Result<(), PassError
         }
         None => Ok(()),
     }
+}
+
+/// Has each instruction with `opcode` read copies of its untied sources. A source that lives on
+/// then needs its register only until the instruction has read it.
+pub fn isolate_sources(function: &mut Function, opcode: Opcode) {
+    let mut copies = Vec::new();
+    for index in 0..function.instructions().len() {
+        let instruction = &function.instructions()[index];
+        if !instruction.is(opcode) || instruction.is_bundled() || instruction.has(OpcodeFlags::TERMINATOR) {
+            continue;
+        }
+        let sources = instruction.registers().filter(|(_, operand)| operand.reads());
+        let mut sources: Vec<_> = sources.filter_map(|(_, operand)| operand.as_virtual()).collect();
+        sources.sort_unstable();
+        sources.dedup();
+        for source in sources {
+            let instruction = &function.instructions()[index];
+            let named = || instruction.registers().filter(|(_, operand)| operand.as_virtual() == Some(source));
+            if named().any(|(_, operand)| operand.is_def()) {
+                continue;
+            }
+            let (named, origin): (Vec<_>, _) = (named().map(|(at, &operand)| (at, operand)).collect(), instruction.clone());
+            let copy = function.add_virtual(function.virtual_register(source).constraint);
+            for (count, (position, operand)) in named.into_iter().enumerate() {
+                let read = RegisterOperand { flags: operand.flags & RegisterFlags::UNDEF, ..operand };
+                let mut written = RegisterOperand { register: copy.into(), flags: RegisterFlags::DEF, ..operand };
+                written.flags.set(RegisterFlags::UNDEF, count == 0 && operand.sub_register.is_some());
+                copies.push((index, Instruction::new(Opcode::COPY, [written.into(), read.into()]).at(&origin)));
+                function.instruction_mut(index).operands_mut()[position] = RegisterOperand { register: copy.into(), ..operand }.into();
+            }
+        }
+    }
+    edit::insert_before(function, copies);
 }
 
 fn refuse(instruction: &Instruction, problem: impl Into<String>) -> PassError {

@@ -1,15 +1,15 @@
 //! The registers that a function may use: its budget, less what is reserved.
 
 use mirscope_amdgpu::{
-    CallingConvention, FunctionLimits, PhysicalRegister, RegisterCounts, RegisterFile,
+     PhysicalRegister, RegisterCounts, RegisterFile,
     RegisterMask, Resources, Subtarget,
 };
-use mirscope_analysis::ReservedRegisters;
+use mirscope_analysis::{ReservedRegisters, function_limits};
 use mirscope_mir::{Function, Operand, OperandKind};
 
 use super::Limits;
 use super::assign::Supply;
-use super::register_set::{MOST_REGISTERS, RegisterSet};
+use super::register_set::{MOST_REGISTERS, RegisterSet, VCC, number_of};
 
 const FILES: [RegisterFile; 3] = [RegisterFile::Sgpr, RegisterFile::Vgpr, RegisterFile::Agpr];
 const STACK_POINTER: u16 = 32;
@@ -35,12 +35,7 @@ impl Machine {
     pub fn new(function: &Function, subtarget: Subtarget, wishes: &Limits) -> Self {
         let convention =
             function.ir().and_then(|ir| ir.calling_convention.as_deref()).unwrap_or_default();
-        let function_limits = FunctionLimits {
-            calling_convention: CallingConvention::from_keyword(convention),
-            is_hsa: true,
-            attributes: function.ir().map_or(Vec::new(), |ir| ir.attributes.to_vec()),
-            lds_bytes: function.info("ldsSize").and_then(|bytes| bytes.parse().ok()).unwrap_or(0),
-        };
+        let function_limits = function_limits(function);
         let resources = Resources::new(subtarget, &function_limits);
         let budget = resources.budget();
         let step = wishes.occupancy.and_then(|waves| {
@@ -93,9 +88,9 @@ impl Machine {
 
     /// Whether `register` is one whose lifetimes allocation has to respect.
     pub fn is_ordinary(&self, register: PhysicalRegister) -> bool {
-        let reserved = self.reserved.get(register.file() as usize);
-        reserved.is_some_and(|reserved| {
-            register.indices().all(|index| index < MOST_REGISTERS && !reserved.contains(index))
+        number_of(register).is_some_and(|(file, first)| {
+            let reserved = self.reserved[file as usize];
+            (first..first + u16::from(register.count())).all(|number| !reserved.contains(number))
         })
     }
 
@@ -115,10 +110,17 @@ impl Machine {
     /// The first `counts` registers of `main` and of the AGPRs.
     pub fn supply(&self, main: RegisterFile, counts: [u32; 2]) -> Supply {
         let files = [main, RegisterFile::Agpr];
-        Supply {
+        let mut supply = Supply {
             allowed: [0, 1].map(|index| self.usable(files[index], counts[index])),
             preferred: files.map(|file| !self.callee_saved(file)),
+        };
+        if main == RegisterFile::Sgpr {
+            // Many instructions need `vcc`, so a value gets it only to save a copy or a spill.
+            let vcc = (VCC..VCC + if self.subtarget.is_wave32() { 1 } else { 2 }).collect();
+            supply.allowed[0] |= vcc;
+            supply.preferred[0] &= !vcc;
         }
+        supply
     }
 
     /// Divides `total` vector registers between the two files, given what each would like.

@@ -23,6 +23,7 @@
 //!   its register, and after a `COPY` of an undefined lane. Any contents will do for it, on that path.
 //! - A callable function saves the callee-saved SGPRs that it writes at its entry, and restores them
 //!   before each return. llc does that for vector registers.
+//! - `vcc` is handed out like two more SGPRs.
 //! - A 16-bit value takes the low half of a 32-bit register, and moves with the whole register.
 //!
 //! # The exec mask
@@ -73,6 +74,7 @@ mod traffic;
 mod transfers;
 mod webs;
 
+use mirscope_amdgpu::Opcode;
 use mirscope_analysis::{ControlFlow, Loops};
 use mirscope_mir::Function;
 use serde::{Deserialize, Serialize};
@@ -83,6 +85,9 @@ pub use explanation::{Cause, Explanation, Location, Refuge, Spill, Stay};
 use machine::Machine;
 use timeline::Timeline;
 pub use traffic::Traffic;
+
+/// How often allocation starts again, with the sources of one more opcode in copies.
+const MOST_ISOLATED: usize = 8;
 
 /// Limits below the function's own budget. None of them can raise it, as llc would not finish
 /// such code.
@@ -109,18 +114,30 @@ pub struct Allocation {
 pub fn allocate(function: &mut Function, options: &Options) -> Result<Allocation, PassError> {
     crate::pass::check_understood(crate::Pass::Regalloc, function)?;
     lower::lower(function, options)?;
-    let lowered = function.clone();
     let flow = ControlFlow::new(function);
-    let timeline = Timeline::new(function, &Loops::new(function, &flow));
-    let mut machine = Machine::new(function, options.subtarget, &options.limits);
-    let mut explanation = Explanation::default();
-    let aims_higher = options.limits.occupancy.is_none();
-    let edits =
-        rounds::allocate_families(function, &timeline, &mut machine, aims_higher, &mut explanation)
-            .map_err(|impossible| remarks::refusal(function, &impossible))?;
-    let origins = edits.apply(function, &timeline, &machine);
-    flags::recompute(function, &flow, &machine);
-    Ok(Allocation { lowered, origins, explanation })
+    let loops = Loops::new(function, &flow);
+    let mut isolated = Vec::new();
+    loop {
+        let timeline = Timeline::new(function, &loops);
+        let mut machine = Machine::new(function, options.subtarget, &options.limits);
+        let mut explanation = Explanation::default();
+        let aims_higher = options.limits.occupancy.is_none();
+        match rounds::allocate_families(function, &timeline, &mut machine, aims_higher, &mut explanation) {
+            Ok(edits) => {
+                let lowered = function.clone();
+                let origins = edits.apply(function, &timeline, &machine);
+                flags::recompute(function, &flow, &machine);
+                return Ok(Allocation { lowered, origins, explanation });
+            }
+            Err(impossible) => {
+                let is_new = |opcode: &Opcode| !isolated.contains(opcode) && isolated.len() < MOST_ISOLATED;
+                let opcode = impossible.opcode(function).filter(is_new);
+                let opcode = opcode.ok_or_else(|| remarks::refusal(function, &impossible))?;
+                lower::isolate_sources(function, opcode);
+                isolated.push(opcode);
+            }
+        }
+    }
 }
 
 pub(crate) fn run(

@@ -2,8 +2,38 @@
 
 use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, Not};
 
+use mirscope_amdgpu::{PhysicalRegister, RegisterFile};
+
 /// No file has more registers that an instruction can name directly.
 pub const MOST_REGISTERS: u16 = 256;
+
+/// As in the hardware's encoding, `vcc` counts as the two SGPRs after the last.
+pub const VCC: u16 = RegisterFile::Sgpr.size();
+
+/// The `count` registers of `file` from number `first` up.
+pub fn register_at(file: RegisterFile, first: u16, count: u8) -> PhysicalRegister {
+    match first.checked_sub(VCC).filter(|_| file == RegisterFile::Sgpr) {
+        Some(part) => PhysicalRegister::new(RegisterFile::Special, PhysicalRegister::VCC.index() + part, count),
+        None => PhysicalRegister::new(file, first, count),
+    }
+}
+
+/// The file and the first number of `register`, if allocation could hand it out.
+pub fn number_of(register: PhysicalRegister) -> Option<(RegisterFile, u16)> {
+    if PhysicalRegister::VCC.contains(register) {
+        return Some((RegisterFile::Sgpr, VCC + register.index() - PhysicalRegister::VCC.index()));
+    }
+    let is_numbered = register.file() <= RegisterFile::Agpr && register.indices().end <= MOST_REGISTERS;
+    is_numbered.then_some((register.file(), register.index()))
+}
+
+/// The aligned 64-bit register that two 32-bit ones make, if they do.
+pub fn pair(low: PhysicalRegister, high: PhysicalRegister) -> Option<PhysicalRegister> {
+    let is_pair = low.bits() == 32
+        && low.index().is_multiple_of(2)
+        && high == PhysicalRegister::new(low.file(), low.index() + 1, 1);
+    is_pair.then(|| PhysicalRegister::new(low.file(), low.index(), 2))
+}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct RegisterSet([u128; 2]);

@@ -9,7 +9,7 @@ use super::gather::gather;
 use super::graph::{Content, Graph, Node};
 use super::machine::{Machine, preserved};
 use super::problem::{Family, Place, Problem};
-use super::register_set::RegisterSet;
+use super::register_set::{RegisterSet, VCC};
 use super::rewrite::Edits;
 use super::round::{Solution, solve};
 use super::timeline::Timeline;
@@ -34,13 +34,13 @@ pub fn allocate_families(
     let solution =
         solve(&graph, supply, false).map_err(|stuck| Impossible::new(&graph, supply, stuck))?;
     edits.add(function, &solution);
-    explanation.add(function, &solution);
+    explanation.add(&solution);
     let written = written_registers(function, RegisterFile::Sgpr) | taken(&solution, Place::Main);
     edits.save_for_caller(
         written & machine.callee_saved(RegisterFile::Sgpr),
         solution.transfers.slot_count,
     );
-    let sgprs = count(taken(&solution, Place::Main));
+    let sgprs = count(taken(&solution, Place::Main) & RegisterSet::below(VCC.into()));
 
     let most_vgprs = machine.divide(machine.vector_limit, [1, 0])[0];
     let unnamed = machine.usable(RegisterFile::Vgpr, most_vgprs)
@@ -62,7 +62,7 @@ pub fn allocate_families(
         let solution =
             solve(&graph, supply, false).map_err(|stuck| Impossible::new(&graph, supply, stuck))?;
         edits.add(function, &solution);
-        explanation.add(function, &solution);
+        explanation.add(&solution);
         edits.whole_wave |= taken(&solution, Place::Main);
     }
     machine.reserve(RegisterFile::Vgpr, edits.whole_wave);
@@ -72,7 +72,7 @@ pub fn allocate_families(
     let (solution, counts) =
         solve_vectors(&graph, machine, aims_higher.then_some(sgprs), edits.whole_wave)?;
     edits.add(function, &solution);
-    explanation.add(function, &solution);
+    explanation.add(&solution);
     explanation.add_budget(&graph, machine, counts);
     Ok(edits)
 }

@@ -87,15 +87,10 @@ pub fn find(graph: &Graph) -> Transfers {
     Transfers { list, slots, slot_count, is_needless }
 }
 
-fn is_in_memory(graph: &Graph, id: NodeId) -> bool {
-    let node = graph.node(id);
-    node.place == Place::Away && node.content == Content::Unknown
-}
-
 /// For each link, whether it stores. A value is stored after each def or where it leaves the
 /// registers, whichever is cheaper, and never where its slot is known to hold it already.
 fn place_stores(graph: &Graph) -> Vec<bool> {
-    let mut needs_slot: Vec<bool> = graph.ids().map(|id| is_in_memory(graph, id)).collect();
+    let mut needs_slot: Vec<bool> = graph.ids().map(|id| graph.node(id).is_in_memory()).collect();
     let mut pending: Vec<NodeId> = graph.ids().filter(|&id| needs_slot[id as usize]).collect();
     let mut stores = vec![false; graph.links.len()];
     if pending.is_empty() {
@@ -153,7 +148,7 @@ fn place_stores(graph: &Graph) -> Vec<bool> {
 /// Values share a slot if one ends before the other starts.
 fn share_slots(graph: &Graph) -> (BTreeMap<u32, u32>, u32) {
     let mut spans: Vec<Option<(Slot, Slot)>> = vec![None; graph.nodes.len()];
-    for id in graph.ids().filter(|&id| is_in_memory(graph, id)) {
+    for id in graph.ids().filter(|&id| graph.node(id).is_in_memory()) {
         spans[graph.node(id).value as usize] = Some((Slot::MAX, 0));
     }
     for node in &graph.nodes {
