@@ -134,13 +134,16 @@ fn allocate_all(
 /// The different target options among the RUN lines that start with llc.
 fn targets(ir: &str) -> Vec<Vec<String>> {
     let run = Regex::new(r"RUN: *llc ([^|\n]*)").expect("a valid pattern");
-    let option =
-        Regex::new(r"-(march|mtriple|mcpu|mattr)[= ]\S+|-global-isel(=\d)?(\s|$)").expect("a valid pattern");
+    let option = Regex::new(r"-(march|mtriple|mcpu|mattr)[= ]\S+|-global-isel(=\d)?(\s|$)")
+        .expect("a valid pattern");
     let mut targets = Vec::new();
     for line in run.captures_iter(ir) {
-        let target: Vec<String> =
-            option.find_iter(&line[1]).map(|found| found.as_str().trim().replace(' ', "=")).collect();
-        let is_amdgcn = target.iter().any(|option| option.contains("amdgcn")) || ir.contains("target triple = \"amdgcn");
+        let target: Vec<String> = option
+            .find_iter(&line[1])
+            .map(|found| found.as_str().trim().replace(' ', "="))
+            .collect();
+        let is_amdgcn = target.iter().any(|option| option.contains("amdgcn"))
+            || ir.contains("target triple = \"amdgcn");
         if is_amdgcn && !line[1].contains("r600") && !targets.contains(&target) {
             targets.push(target);
         }

@@ -108,13 +108,14 @@ impl Assigner<'_, '_> {
         for node in web.iter().map(|&id| self.graph.node(id)) {
             (low, high) = (low.min(node.column), high.max(node.column));
             for interval in &node.intervals {
-                
                 length = length.saturating_add(interval.end - interval.start);
             }
         }
         let graph = &*self.graph;
         let is_physical = |&id: &NodeId| {
-            graph.links_of(id).any(|link| link.is_copy && graph.is_physical(graph.node(link.other_end(id))))
+            graph
+                .links_of(id)
+                .any(|link| link.is_copy && graph.is_physical(graph.node(link.other_end(id))))
         };
         let goes_around = |&id: &NodeId| {
             graph.node(id).intervals.iter().any(|interval| {

@@ -121,36 +121,6 @@ pub fn vgpr_form(opcode: Opcode) -> Option<Opcode> {
     FORMS.get(&opcode).copied()
 }
 
-/// The 32-bit parts of the immediate that `instruction` moves, if it does nothing else.
-pub fn moved_constant(instruction: &Instruction) -> Option<[i32; 2]> {
-    use Opcode as O;
-    let is_move = matches!(
-        instruction.opcode()?,
-        O::S_MOV_B32
-            | O::S_MOV_B64
-            | O::S_MOV_B64_IMM_PSEUDO
-            | O::V_MOV_B32_e32
-            | O::V_MOV_B64_PSEUDO
-            | O::V_ACCVGPR_WRITE_B32_e64
-            | O::AV_MOV_B32_IMM_PSEUDO
-            | O::AV_MOV_B64_IMM_PSEUDO
-    );
-    let value = instruction.operands().get(1)?.as_immediate()?;
-    (is_move && has_two_operands(instruction)).then_some([value as i32, (value >> 32) as i32])
-}
-
-/// Whether `instruction` has nothing after its result and its source but reads of exec.
-pub fn has_two_operands(instruction: &Instruction) -> bool {
-    let reads_exec = |operand: &RegisterOperand| {
-        !operand.is_def()
-            && operand.as_physical().is_some_and(|r| r.overlaps(PhysicalRegister::EXEC))
-    };
-    let rest = instruction.operands().get(2..);
-    rest.is_some_and(|rest| {
-        rest.iter().all(|operand| operand.as_register().is_some_and(reads_exec))
-    })
-}
-
 /// The file in which a register of `class` starts out.
 pub fn first_file(class: RegisterClass) -> Option<RegisterFile> {
     [RegisterFile::Sgpr, RegisterFile::Vgpr, RegisterFile::Agpr]
@@ -202,10 +172,14 @@ fn starts(
         Some(part) => {
             let most = if file == RegisterFile::Sgpr && part.count() > 2 { 4 } else { 2 };
             let alignment = if part.count() == 1 { 1 } else { class.alignment().min(most) };
-            let aligned = numbers.clone().filter(|first| first % alignment == u16::from(part.index()) % alignment);
+            let aligned = numbers
+                .clone()
+                .filter(|first| first % alignment == u16::from(part.index()) % alignment);
             let is_numbered = |first: &u16| first + u16::from(part.count()) <= file.size();
             let numbered: RegisterSet = aligned.filter(is_numbered).collect();
-            numbered | (expected.map_or(RegisterSet::EMPTY, members) & !RegisterSet::below(file.size().into()))
+            numbered
+                | (expected.map_or(RegisterSet::EMPTY, members)
+                    & !RegisterSet::below(file.size().into()))
         }
     };
     let starts = expected.map_or(own, |expected| own.preferring(members(expected)));

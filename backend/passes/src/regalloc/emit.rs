@@ -12,6 +12,9 @@ use super::transfers::Spot;
 
 pub struct Emitter<'a> {
     function: &'a mut Function,
+    block: Vec<Instruction>,
+    /// For each instruction so far, the index of the input's that it is.
+    pub origins: Vec<Option<u32>>,
     machine: &'a Machine,
     sgpr_holders: &'a [u16],
     /// The stack object of each slot, with the memory operands of a store and of a load.
@@ -22,38 +25,45 @@ pub struct Emitter<'a> {
 
 impl<'a> Emitter<'a> {
     pub fn new(function: &'a mut Function, machine: &'a Machine, sgpr_holders: &'a [u16]) -> Self {
-        Self { function, machine, sgpr_holders, objects: FxHashMap::default(), open_copy: None }
+        Self {
+            function,
+            machine,
+            sgpr_holders,
+            objects: FxHashMap::default(),
+            open_copy: None,
+            block: Vec::new(),
+            origins: Vec::new(),
+        }
     }
 
-    pub fn define_holders(&self, code: &mut Vec<Instruction>) {
-        let holders = self
-            .sgpr_holders
-            .iter()
-            .map(|&holder| PhysicalRegister::new(RegisterFile::Vgpr, holder, 1));
-        code.extend(
-            holders.map(|holder| Instruction::new(Opcode::IMPLICIT_DEF, [self.written(holder)])),
-        );
+    pub fn push(&mut self, instruction: Instruction, origin: Option<u32>) {
+        self.block.push(instruction);
+        self.origins.push(origin);
+        self.open_copy = None;
+    }
+
+    pub fn take_block(&mut self) -> Vec<Instruction> {
+        self.open_copy = None;
+        std::mem::take(&mut self.block)
+    }
+
+    pub fn define_holders(&mut self) {
+        for &holder in self.sgpr_holders {
+            let holder = PhysicalRegister::new(RegisterFile::Vgpr, holder, 1);
+            self.push(Instruction::new(Opcode::IMPLICIT_DEF, [written(holder)]), None);
+        }
     }
 
     /// `origin` is the instruction that the move is made for.
-    pub fn emit(
-        &mut self,
-        family: Family,
-        each: Move,
-        origin: Option<&Instruction>,
-        code: &mut Vec<Instruction>,
-    ) {
+    pub fn emit(&mut self, family: Family, each: Move, origin: Option<&Instruction>) {
         let register = |spot| match spot {
-            Spot::Register(place, number) => {
-                Some(register_at(family.file(place)?, number, 1))
-            }
+            Spot::Register(place, number) => Some(register_at(family.file(place)?, number, 1)),
             _ => None,
         };
         let open_copy = self.open_copy.take();
         let instruction = match (register(each.from), register(each.to), each.from, each.to) {
             (Some(from), Some(to), ..) if each.swaps => {
-                let operands =
-                    [self.written(to), self.written(from), self.read(from), self.read(to)];
+                let operands = [written(to), written(from), read(from), read(to)];
                 Instruction::new(Opcode::V_SWAP_B32, operands)
             }
             (Some(mut from), Some(mut to), ..) => {
@@ -64,11 +74,12 @@ impl<'a> Emitter<'a> {
                 {
                     Some(pairs) => {
                         (from, to) = pairs;
-                        code.pop();
+                        self.block.pop();
+                        self.origins.pop();
                     }
                     None => self.open_copy = Some((each.step, from, to)),
                 }
-                Instruction::new(Opcode::COPY, [self.written(to), self.read(from)])
+                Instruction::new(Opcode::COPY, [written(to), read(from)])
             }
             (Some(from), _, _, Spot::Memory(slot)) => self.store(from, slot),
             (_, Some(to), Spot::Memory(slot), _) => self.load(to, slot),
@@ -78,12 +89,13 @@ impl<'a> Emitter<'a> {
                     RegisterFile::Agpr => Opcode::V_ACCVGPR_WRITE_B32_e64,
                     _ => Opcode::V_MOV_B32_e32,
                 };
-                Instruction::new(opcode, [self.written(to), Operand::immediate(value.into())])
+                Instruction::new(opcode, [written(to), Operand::immediate(value.into())])
             }
-            (_, Some(to), ..) => Instruction::new(Opcode::IMPLICIT_DEF, [self.written(to)]),
+            (_, Some(to), ..) => Instruction::new(Opcode::IMPLICIT_DEF, [written(to)]),
             (_, None, ..) => return,
         };
-        code.push(match origin {
+        self.origins.push(None);
+        self.block.push(match origin {
             Some(origin) => instruction.at(origin),
             None => instruction,
         });
@@ -93,11 +105,11 @@ impl<'a> Emitter<'a> {
         match from.file() {
             RegisterFile::Sgpr => {
                 let (holder, lane) = self.lane_of(slot);
-                let operands = [self.written(holder), self.read(from), lane, self.read(holder)];
+                let operands = [written(holder), read(from), lane, read(holder)];
                 Instruction::new(Opcode::SI_SPILL_S32_TO_VGPR, operands)
             }
-            RegisterFile::Agpr => self.access(Opcode::SI_SPILL_A32_SAVE, self.read(from), slot),
-            _ => self.access(Opcode::SI_SPILL_V32_SAVE, self.read(from), slot),
+            RegisterFile::Agpr => self.access(Opcode::SI_SPILL_A32_SAVE, read(from), slot),
+            _ => self.access(Opcode::SI_SPILL_V32_SAVE, read(from), slot),
         }
     }
 
@@ -107,11 +119,11 @@ impl<'a> Emitter<'a> {
                 let (holder, lane) = self.lane_of(slot);
                 Instruction::new(
                     Opcode::SI_RESTORE_S32_FROM_VGPR,
-                    [self.written(to), self.read(holder), lane],
+                    [written(to), read(holder), lane],
                 )
             }
-            RegisterFile::Agpr => self.access(Opcode::SI_SPILL_A32_RESTORE, self.written(to), slot),
-            _ => self.access(Opcode::SI_SPILL_V32_RESTORE, self.written(to), slot),
+            RegisterFile::Agpr => self.access(Opcode::SI_SPILL_A32_RESTORE, written(to), slot),
+            _ => self.access(Opcode::SI_SPILL_V32_RESTORE, written(to), slot),
         }
     }
 
@@ -139,12 +151,12 @@ impl<'a> Emitter<'a> {
         instruction.set_memory_operands(memory[opcode.explicit_defs()]);
         instruction
     }
+}
 
-    fn read(&self, register: PhysicalRegister) -> Operand {
-        Operand::register(register, RegisterFlags::empty())
-    }
+fn read(register: PhysicalRegister) -> Operand {
+    Operand::register(register, RegisterFlags::empty())
+}
 
-    fn written(&self, register: PhysicalRegister) -> Operand {
-        Operand::register(register, RegisterFlags::DEF)
-    }
+fn written(register: PhysicalRegister) -> Operand {
+    Operand::register(register, RegisterFlags::DEF)
 }

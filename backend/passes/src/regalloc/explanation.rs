@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::assign::{Stuck, Supply};
 use super::floor::spill_floor;
-use super::graph::{Content, Graph, Node};
+use super::graph::{Content, Graph, NodeId};
 use super::machine::Machine;
 use super::problem::{Owner, Place};
 use super::register_set::register_at;
@@ -49,6 +49,8 @@ pub enum Location {
     VgprLane(u32),
     /// Nowhere, as it is a constant that is made again before its next use.
     Constant(i32),
+    /// Nowhere, as it is computed again before its next use from values that are still live.
+    Recomputed,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -94,17 +96,17 @@ impl Explanation {
         let (graph, problem) = (&solution.graph, solution.graph.problem);
         let mut stays: Vec<(u32, Interval, Location)> = Vec::new();
         let mut spills = Vec::new();
-        for node in &graph.nodes {
+        for (id, node) in (0..).zip(&graph.nodes) {
             let Owner::Virtual(register, lane) = problem.lanes[node.lane as usize].owner else {
                 continue;
             };
-            let Some(location) = location(solution, node) else { continue };
+            let Some(location) = location(solution, id) else { continue };
             stays.extend(node.intervals.iter().map(|&interval| (node.lane, interval, location)));
             let refuge = match location {
                 Location::Register(..) => Refuge::OtherFile,
                 Location::Scratch(_) => Refuge::Scratch,
                 Location::VgprLane(_) => Refuge::VgprLane,
-                Location::Constant(_) => continue,
+                Location::Constant(_) | Location::Recomputed => continue,
             };
             if let Some((cause, slot)) = node.cause {
                 let instruction = problem.timeline.instruction_at(slot);
@@ -145,7 +147,8 @@ impl Explanation {
     }
 }
 
-fn location(solution: &Solution, node: &Node) -> Option<Location> {
+fn location(solution: &Solution, id: NodeId) -> Option<Location> {
+    let node = solution.graph.node(id);
     let family = solution.graph.problem.family;
     match (family.file(node.place), node.content) {
         (Some(file), _) => {
@@ -154,6 +157,9 @@ fn location(solution: &Solution, node: &Node) -> Option<Location> {
         }
         (None, Content::Undefined) => None,
         (None, Content::Constant(value)) => Some(Location::Constant(value)),
+        (None, Content::Unknown) if !solution.transfers.needs_slot[id as usize] => {
+            Some(Location::Recomputed)
+        }
         (None, Content::Unknown) => {
             let slot = *solution.transfers.slots.get(&node.value)?;
             let is_scalar = family.file(Place::Main) == Some(RegisterFile::Sgpr);
@@ -167,7 +173,6 @@ impl Impossible {
         let &Self::Operands { instruction, .. } = self else { return None };
         function.instructions().get(instruction as usize)?.opcode()
     }
-
 
     pub(super) fn new(graph: &Graph, supply: Supply, Stuck(slot, place): Stuck) -> Self {
         let problem = graph.problem;

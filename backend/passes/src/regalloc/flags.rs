@@ -24,8 +24,12 @@ pub fn recompute(function: &mut Function, flow: &ControlFlow, machine: &Machine)
                 && !list[..kept].iter().any(|known| known.register.contains(register))
             {
                 // llc asks for a mask's pair of SGPRs by name, and misses it if it is listed in parts.
-                let is_mask = !machine.subtarget.is_wave32() && number_of(register).is_some_and(|(file, _)| file == RegisterFile::Sgpr);
-                match list[kept..].last_mut().and_then(|last| Some((pair(last.register, register)?, last))) {
+                let is_mask = !machine.subtarget.is_wave32()
+                    && number_of(register).is_some_and(|(file, _)| file == RegisterFile::Sgpr);
+                match list[kept..]
+                    .last_mut()
+                    .and_then(|last| Some((pair(last.register, register)?, last)))
+                {
                     Some((both, last)) if is_mask => last.register = both,
                     _ => list.push(register.into()),
                 }

@@ -3,12 +3,13 @@
 use mirscope_amdgpu::{Opcode, PhysicalRegister, RegisterFile, Subtarget, lowest_lanes};
 use mirscope_mir::{Function, Instruction, OperandKind, Register, RegisterOperand, VirtualId};
 
-use super::constraints::{Constraints, first_file, has_two_operands, moved_constant};
+use super::constraints::{Constraints, first_file};
 use super::exec::{ExecFacts, is_vector};
 use super::machine::Machine;
 use super::problem::{Access, Effect, Family, Lane, Operand, Owner, Place, Problem};
 use super::register_set::{MOST_REGISTERS, RegisterSet, number_of};
 use super::sets::Lists;
+use super::shapes::{changes_mode, has_two_operands, is_repeatable, moved_constant};
 use super::timeline::{Step, Timeline};
 
 const BOTH_HALVES: u8 = 0b11;
@@ -33,6 +34,7 @@ pub fn gather<'a>(
         first_lanes: vec![None; function.virtuals().len()],
         physical_lanes: vec![None; 2 * usize::from(MOST_REGISTERS)],
         accesses: Vec::new(),
+        changes_mode: function.instructions().iter().any(changes_mode),
         problem: Problem {
             family,
             timeline,
@@ -46,6 +48,7 @@ pub fn gather<'a>(
             same_file: Vec::new(),
             clobbers: Vec::new(),
             replaced: Vec::new(),
+            repeatable: Vec::new(),
         },
     };
     for (step, instructions) in (0..).zip(&timeline.instructions) {
@@ -64,6 +67,7 @@ struct Gatherer<'a, 'f> {
     first_lanes: Vec<Option<u32>>,
     physical_lanes: Vec<Option<u32>>,
     accesses: Vec<(u32, Access)>,
+    changes_mode: bool,
     problem: Problem<'a>,
 }
 
@@ -94,6 +98,19 @@ impl<'a, 'f> Gatherer<'a, 'f> {
         if !is_bundle && self.replace(instruction, &sites) {
             self.problem.replaced.push(number);
             return;
+        }
+        let is_plain = |site: &Site| {
+            site.operand.as_virtual().is_some()
+                && !site.operand.is_undef()
+                && self.width(site.operand) == 1
+                && self.halves(site.operand, 0) == BOTH_HALVES
+        };
+        if !is_bundle
+            && self.problem.open[step as usize]
+            && sites.iter().all(is_plain)
+            && is_repeatable(instruction, sites.len(), self.changes_mode)
+        {
+            self.problem.repeatable.push(number);
         }
         let constant = moved_constant(instruction).filter(|_| self.problem.open[step as usize]);
         let accumulators = self.constraints.accumulators(instruction);

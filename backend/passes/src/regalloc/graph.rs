@@ -187,14 +187,18 @@ impl Graph<'_> {
             let (from, to) = (self.node(link.from), self.node(link.to));
             if from.place != to.place {
                 self.link_costs(link, from.place, to.place).0
-            } else if from.register != to.register && (with_copies || self.carried(link) == Content::Unknown) {
+            } else if from.register != to.register
+                && (with_copies || self.carried(link) == Content::Unknown)
+            {
                 self.cost_of_cutting(link)
             } else {
                 0.0
             }
         };
         let fetches = self.links.iter().filter(|link| with_copies || !link.is_copy).map(fetch);
-        fetches.chain(self.store_costs.iter().map(|costs| costs.at_defs.min(costs.on_leaving))).sum()
+        fetches
+            .chain(self.store_costs.iter().map(|costs| costs.at_defs.min(costs.on_leaving)))
+            .sum()
     }
 
     pub fn spills(&self) -> bool {
@@ -251,6 +255,16 @@ impl Graph<'_> {
         pressure
     }
 
+    /// The most of each file that is needed at once, if constants are made where they are used.
+    pub fn peaks(&self) -> [u32; 2] {
+        Place::FILES.map(|file| {
+            let is_needed = |node: &Node| {
+                node.place == file && (node.pinned || node.content == Content::Unknown)
+            };
+            self.pressure(is_needed).into_iter().max().unwrap_or(0) as u32
+        })
+    }
+
     /// The nodes of a rigid lane that follow its home.
     pub fn home_nodes(&self, lane: u32) -> Vec<NodeId> {
         let follows = |node: &Node| !node.pinned && node.content != Content::Undefined;
@@ -283,6 +297,10 @@ impl Graph<'_> {
 }
 
 impl Node {
+    pub fn is_in(&self, files: Files) -> bool {
+        self.place != Place::Away && files[self.place as usize]
+    }
+
     pub fn is_in_memory(&self) -> bool {
         self.place == Place::Away && self.content == Content::Unknown
     }

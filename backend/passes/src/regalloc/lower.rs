@@ -34,7 +34,10 @@ pub fn isolate_sources(function: &mut Function, opcode: Opcode) {
     let mut copies = Vec::new();
     for index in 0..function.instructions().len() {
         let instruction = &function.instructions()[index];
-        if !instruction.is(opcode) || instruction.is_bundled() || instruction.has(OpcodeFlags::TERMINATOR) {
+        if !instruction.is(opcode)
+            || instruction.is_bundled()
+            || instruction.has(OpcodeFlags::TERMINATOR)
+        {
             continue;
         }
         let sources = instruction.registers().filter(|(_, operand)| operand.reads());
@@ -43,18 +46,29 @@ pub fn isolate_sources(function: &mut Function, opcode: Opcode) {
         sources.dedup();
         for source in sources {
             let instruction = &function.instructions()[index];
-            let named = || instruction.registers().filter(|(_, operand)| operand.as_virtual() == Some(source));
+            let named = || {
+                instruction.registers().filter(|(_, operand)| operand.as_virtual() == Some(source))
+            };
             if named().any(|(_, operand)| operand.is_def()) {
                 continue;
             }
-            let (named, origin): (Vec<_>, _) = (named().map(|(at, &operand)| (at, operand)).collect(), instruction.clone());
+            let (named, origin): (Vec<_>, _) =
+                (named().map(|(at, &operand)| (at, operand)).collect(), instruction.clone());
             let copy = function.add_virtual(function.virtual_register(source).constraint);
             for (count, (position, operand)) in named.into_iter().enumerate() {
-                let read = RegisterOperand { flags: operand.flags & RegisterFlags::UNDEF, ..operand };
-                let mut written = RegisterOperand { register: copy.into(), flags: RegisterFlags::DEF, ..operand };
-                written.flags.set(RegisterFlags::UNDEF, count == 0 && operand.sub_register.is_some());
-                copies.push((index, Instruction::new(Opcode::COPY, [written.into(), read.into()]).at(&origin)));
-                function.instruction_mut(index).operands_mut()[position] = RegisterOperand { register: copy.into(), ..operand }.into();
+                let read =
+                    RegisterOperand { flags: operand.flags & RegisterFlags::UNDEF, ..operand };
+                let mut written =
+                    RegisterOperand { register: copy.into(), flags: RegisterFlags::DEF, ..operand };
+                written
+                    .flags
+                    .set(RegisterFlags::UNDEF, count == 0 && operand.sub_register.is_some());
+                copies.push((
+                    index,
+                    Instruction::new(Opcode::COPY, [written.into(), read.into()]).at(&origin),
+                ));
+                function.instruction_mut(index).operands_mut()[position] =
+                    RegisterOperand { register: copy.into(), ..operand }.into();
             }
         }
     }

@@ -1,8 +1,7 @@
 //! The registers that a function may use: its budget, less what is reserved.
 
 use mirscope_amdgpu::{
-     PhysicalRegister, RegisterCounts, RegisterFile,
-    RegisterMask, Resources, Subtarget,
+    PhysicalRegister, RegisterCounts, RegisterFile, RegisterMask, Resources, Subtarget,
 };
 use mirscope_analysis::{ReservedRegisters, function_limits};
 use mirscope_mir::{Function, Operand, OperandKind};

@@ -46,12 +46,14 @@
 
 mod assign;
 mod board;
+mod candidates;
 mod constraints;
 mod content;
 mod cut;
 mod emit;
 mod exec;
 mod explanation;
+mod files;
 mod flags;
 mod floor;
 mod gather;
@@ -60,6 +62,7 @@ mod lower;
 mod machine;
 mod problem;
 mod profile;
+mod recompute;
 mod register_set;
 mod remarks;
 mod repair;
@@ -68,6 +71,7 @@ mod round;
 mod rounds;
 mod sequence;
 mod sets;
+mod shapes;
 mod spill;
 mod timeline;
 mod traffic;
@@ -122,7 +126,13 @@ pub fn allocate(function: &mut Function, options: &Options) -> Result<Allocation
         let mut machine = Machine::new(function, options.subtarget, &options.limits);
         let mut explanation = Explanation::default();
         let aims_higher = options.limits.occupancy.is_none();
-        match rounds::allocate_families(function, &timeline, &mut machine, aims_higher, &mut explanation) {
+        match rounds::allocate_families(
+            function,
+            &timeline,
+            &mut machine,
+            aims_higher,
+            &mut explanation,
+        ) {
             Ok(edits) => {
                 let lowered = function.clone();
                 let origins = edits.apply(function, &timeline, &machine);
@@ -130,7 +140,8 @@ pub fn allocate(function: &mut Function, options: &Options) -> Result<Allocation
                 return Ok(Allocation { lowered, origins, explanation });
             }
             Err(impossible) => {
-                let is_new = |opcode: &Opcode| !isolated.contains(opcode) && isolated.len() < MOST_ISOLATED;
+                let is_new =
+                    |opcode: &Opcode| !isolated.contains(opcode) && isolated.len() < MOST_ISOLATED;
                 let opcode = impossible.opcode(function).filter(is_new);
                 let opcode = opcode.ok_or_else(|| remarks::refusal(function, &impossible))?;
                 lower::isolate_sources(function, opcode);

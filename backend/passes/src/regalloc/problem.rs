@@ -37,6 +37,9 @@ pub struct Problem<'a> {
     pub clobbers: Vec<(Slot, [RegisterSet; 2])>,
     /// The instructions whose work the round takes over.
     pub replaced: Vec<u32>,
+    /// The instructions that could run again anywhere. Their operands are single lanes of this
+    /// family, and the first is the result.
+    pub repeatable: Vec<u32>,
 }
 
 /// Where a value is.

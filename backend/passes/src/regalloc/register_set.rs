@@ -13,7 +13,11 @@ pub const VCC: u16 = RegisterFile::Sgpr.size();
 /// The `count` registers of `file` from number `first` up.
 pub fn register_at(file: RegisterFile, first: u16, count: u8) -> PhysicalRegister {
     match first.checked_sub(VCC).filter(|_| file == RegisterFile::Sgpr) {
-        Some(part) => PhysicalRegister::new(RegisterFile::Special, PhysicalRegister::VCC.index() + part, count),
+        Some(part) => PhysicalRegister::new(
+            RegisterFile::Special,
+            PhysicalRegister::VCC.index() + part,
+            count,
+        ),
         None => PhysicalRegister::new(file, first, count),
     }
 }
@@ -23,7 +27,8 @@ pub fn number_of(register: PhysicalRegister) -> Option<(RegisterFile, u16)> {
     if PhysicalRegister::VCC.contains(register) {
         return Some((RegisterFile::Sgpr, VCC + register.index() - PhysicalRegister::VCC.index()));
     }
-    let is_numbered = register.file() <= RegisterFile::Agpr && register.indices().end <= MOST_REGISTERS;
+    let is_numbered =
+        register.file() <= RegisterFile::Agpr && register.indices().end <= MOST_REGISTERS;
     is_numbered.then_some((register.file(), register.index()))
 }
 

@@ -2,22 +2,25 @@
 
 use mirscope_amdgpu::{OpcodeFlags, OperandName, PhysicalRegister, RegisterFile};
 use mirscope_mir::{Function, Instruction, Register, RegisterFlags};
+use rustc_hash::FxHashSet;
 
-use super::constraints::{moved_constant, physical_part, vgpr_form};
+use super::constraints::{physical_part, vgpr_form};
 use super::emit::Emitter;
 use super::machine::Machine;
 use super::problem::{Family, Place};
-use super::register_set::RegisterSet;
+use super::recompute::Recomputation;
+use super::register_set::{RegisterSet, register_at};
 use super::round::Solution;
 use super::sequence::Move;
-use super::timeline::Timeline;
+use super::shapes::moved_constant;
+use super::timeline::{Step, Timeline};
 use super::transfers::Spot;
 
 pub struct Edits {
     /// The register for each virtual operand, by its instruction and index.
     registers: Vec<(u32, u16, PhysicalRegister)>,
     dropped: Vec<bool>,
-    moves: Vec<(Family, Move)>,
+    insertions: Vec<(Step, Insertion)>,
     /// The SGPRs that the caller gets back, each with its slot.
     saved: Vec<(Spot, Spot)>,
     pub sgpr_slots: u32,
@@ -27,12 +30,18 @@ pub struct Edits {
     pub whole_wave: RegisterSet,
 }
 
+enum Insertion {
+    Move(Family, Move),
+    /// The instruction with this index, in other registers.
+    Repeat(u32, Box<Instruction>),
+}
+
 impl Edits {
     pub fn new(function: &Function) -> Self {
         Self {
             registers: Vec::new(),
             dropped: vec![false; function.instructions().len()],
-            moves: Vec::new(),
+            insertions: Vec::new(),
             saved: Vec::new(),
             sgpr_slots: 0,
             sgpr_holders: Vec::new(),
@@ -43,6 +52,9 @@ impl Edits {
     pub fn add(&mut self, function: &Function, solution: &Solution) {
         let (graph, problem) = (&solution.graph, solution.graph.problem);
         problem.replaced.iter().for_each(|&index| self.dropped[index as usize] = true);
+        let recomputations = &solution.transfers.recomputations;
+        let repeated: FxHashSet<u32> =
+            recomputations.values().map(|each| each.instruction).collect();
         for operand in &problem.operands {
             let instruction = &function.instructions()[operand.instruction as usize];
             let nodes = &graph.operand_nodes[operand.positions()];
@@ -51,9 +63,11 @@ impl Edits {
                 continue;
             };
             let Some(id) = named.as_virtual() else { continue };
-            self.dropped[operand.instruction as usize] |= moved_constant(instruction).is_some()
+            let is_constant = moved_constant(instruction).is_some()
                 && problem.open[operand.step as usize]
-                && problem.timeline.instructions[operand.step as usize].len() == 1
+                && problem.timeline.instructions[operand.step as usize].len() == 1;
+            let is_repeated = repeated.contains(&operand.instruction) && named.is_def();
+            self.dropped[operand.instruction as usize] |= (is_constant || is_repeated)
                 && nodes.iter().all(|&node| solution.transfers.is_needless[node as usize]);
             let first = graph.node(nodes[0]);
             if let (Some(file), Some(number)) = (problem.family.file(first.place), first.register)
@@ -64,7 +78,20 @@ impl Edits {
                 self.registers.push((operand.instruction, operand.index, register));
             }
         }
-        self.moves.extend(solution.moves.iter().map(|&each| (problem.family, each)));
+        for &each in &solution.moves {
+            let insertion = match (each.from, each.to, problem.family.file(Place::Main)) {
+                (Spot::Recomputed(link), Spot::Register(_, result), Some(file)) => {
+                    let Recomputation { instruction: index, sources } = &recomputations[&link];
+                    let mut instruction = function.instructions()[*index as usize].clone();
+                    for &(operand, number) in sources.iter().chain([&(0, result)]) {
+                        set_register(&mut instruction, operand, register_at(file, number, 1), true);
+                    }
+                    Insertion::Repeat(*index, Box::new(instruction))
+                }
+                _ => Insertion::Move(problem.family, each),
+            };
+            self.insertions.push((each.step, insertion));
+        }
     }
 
     /// Has `sgprs` saved at the entry and restored at each return, in the slots from `first_slot`.
@@ -83,67 +110,56 @@ impl Edits {
         machine: &Machine,
     ) -> Vec<Option<u32>> {
         for &(instruction, index, register) in &self.registers {
-            let operands = function.instruction_mut(instruction as usize).operands_mut();
-            if let Some(operand) = operands[usize::from(index)].as_register_mut() {
-                (operand.register, operand.sub_register) = (register.into(), None);
-                operand.flags.set(RegisterFlags::RENAMABLE, machine.is_ordinary(register));
-                if operand.is_def() {
-                    operand.flags.remove(RegisterFlags::UNDEF);
-                }
-            }
+            set_register(
+                function.instruction_mut(instruction as usize),
+                index,
+                register,
+                machine.is_ordinary(register),
+            );
         }
-        self.moves.sort_by_key(|(_, each)| each.step);
-        let mut moves = &self.moves[..];
+        self.insertions.sort_by_key(|&(step, _)| step);
+        let mut insertions = std::mem::take(&mut self.insertions).into_iter().peekable();
         let mut blocks = function.take_code();
         let mut emitter = Emitter::new(function, machine, &self.sgpr_holders);
-        let (mut origins, mut index) = (Vec::new(), 0);
-        let mut step = 0;
-        for (block, steps) in blocks.iter_mut().zip(&timeline.blocks) {
-            let old = std::mem::take(block);
-            let saves = self.saved.iter().map(|&(from, to)| Move { step, from, to, swaps: false });
-            if steps.entry == 0 {
-                emitter.define_holders(block);
-                saves
-                    .clone()
-                    .for_each(|save| emitter.emit(Family::Scalar, save, old.first(), block));
+        let saves = self.saved.iter().map(|&(from, to)| Move { step: 0, from, to, swaps: false });
+        let restores = saves.clone().map(|save| Move { from: save.to, to: save.from, ..save });
+        let mut insert_up_to = |step: Step, origin: Option<&Instruction>, emitter: &mut Emitter| {
+            while let Some((_, insertion)) = insertions.next_if(|&(due, _)| due <= step) {
+                match insertion {
+                    Insertion::Move(family, each) => emitter.emit(family, each, origin),
+                    Insertion::Repeat(index, instruction) => {
+                        emitter.push(*instruction, Some(index))
+                    }
+                }
             }
-            let restores: Vec<_> =
-                saves.map(|save| Move { from: save.to, to: save.from, ..save }).collect();
-            let mut last = None;
-            let mut insert = |step, origin: Option<&Instruction>, block: &mut Vec<Instruction>| {
-                let due = moves.split_off(..moves.partition_point(|(_, each)| each.step <= step));
-                for &(family, each) in due.unwrap_or_default() {
-                    emitter.emit(family, each, origin, block);
-                }
-                if origin.is_some_and(|origin| origin.has(OpcodeFlags::RETURN)) && step < steps.exit
-                {
-                    restores
-                        .iter()
-                        .for_each(|&restore| emitter.emit(Family::Scalar, restore, origin, block));
-                }
-            };
-            let first_origin = origins.len();
-            step = steps.entry + 1;
-            let count = old.len();
-            for (position, mut instruction) in old.into_iter().enumerate() {
+        };
+        let mut indices = 0..;
+        for (block, steps) in blocks.iter_mut().zip(&timeline.blocks) {
+            if steps.entry == 0 {
+                emitter.define_holders();
+                saves.clone().for_each(|save| emitter.emit(Family::Scalar, save, block.first()));
+            }
+            let last = block.last().cloned();
+            let mut step = steps.entry + 1;
+            for (mut instruction, index) in block.drain(..).zip(&mut indices) {
                 if timeline.instructions[step as usize].start == index {
-                    insert(step, Some(&instruction), block);
+                    insert_up_to(step, Some(&instruction), &mut emitter);
                     step += 1;
                 }
-                if position + 1 == count {
-                    last = Some(instruction.clone());
+                if instruction.has(OpcodeFlags::RETURN) {
+                    restores
+                        .clone()
+                        .for_each(|each| emitter.emit(Family::Scalar, each, Some(&instruction)));
                 }
                 if !self.dropped[index as usize] {
                     finish(&mut instruction);
-                    origins.resize(first_origin + block.len(), None);
-                    origins.push(Some(index));
-                    block.push(instruction);
+                    emitter.push(instruction, Some(index));
                 }
-                index += 1;
             }
-            insert(steps.exit, last.as_ref(), block);
-            origins.resize(first_origin + block.len(), None);
+            insert_up_to(steps.exit, last.as_ref(), &mut emitter);
+            *block = emitter.take_block();
         }
+        let origins = emitter.origins;
         function.set_code(blocks);
         self.describe_in_header(function);
         origins
@@ -173,6 +189,21 @@ impl Edits {
         list("spillPhysVGPRs", self.sgpr_holders.iter().copied().collect());
         if !self.sgpr_holders.is_empty() {
             function.set_info("hasSpilledSGPRs", "true");
+        }
+    }
+}
+
+fn set_register(
+    instruction: &mut Instruction,
+    index: u16,
+    register: PhysicalRegister,
+    is_renamable: bool,
+) {
+    if let Some(operand) = instruction.operands_mut()[usize::from(index)].as_register_mut() {
+        (operand.register, operand.sub_register) = (register.into(), None);
+        operand.flags.set(RegisterFlags::RENAMABLE, is_renamable);
+        if operand.is_def() {
+            operand.flags.remove(RegisterFlags::UNDEF);
         }
     }
 }

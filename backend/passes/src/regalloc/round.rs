@@ -28,7 +28,8 @@ impl Solution<'_> {
 pub fn solve<'a>(graph: &Graph<'a>, supply: Supply, can_swap: bool) -> Result<Solution<'a>, Stuck> {
     let Try { graph, boards, .. } = best_try(graph, supply)?;
     let mut transfers = transfers::find(&graph);
-    let moves = sequence(&mut transfers, &Spare { boards: &boards, allowed: supply.allowed, can_swap });
+    let moves =
+        sequence(&mut transfers, &Spare { boards: &boards, allowed: supply.allowed, can_swap });
     Ok(Solution { graph, transfers, moves })
 }
 
@@ -52,13 +53,17 @@ fn best_try<'a>(graph: &Graph<'a>, supply: Supply) -> Result<Try<'a>, Stuck> {
         Ok(Try { cost: graph.cost(true), cost_of_cuts: graph.cost(false), graph, boards, order })
     };
     let keep_better = |best: &mut Result<Try<'a>, Stuck>, other: Result<Try<'a>, Stuck>| {
-        if other.as_ref().is_ok_and(|other| best.as_ref().ok().is_none_or(|best| other.cost < best.cost)) {
+        if other
+            .as_ref()
+            .is_ok_and(|other| best.as_ref().ok().is_none_or(|best| other.cost < best.cost))
+        {
             *best = other;
         }
     };
     let first = plan(SLACKS[0]);
     let enough = first.cost(false) * (1.0 + GOOD_ENOUGH);
-    let is_done = |best: &Result<Try, Stuck>| best.as_ref().is_ok_and(|best| best.cost_of_cuts <= enough);
+    let is_done =
+        |best: &Result<Try, Stuck>| best.as_ref().is_ok_and(|best| best.cost_of_cuts <= enough);
     let mut best = attempt(first, Order::Widest);
     if !is_done(&best) {
         keep_better(&mut best, attempt(plan(SLACKS[0]), Order::Longest));
@@ -70,7 +75,12 @@ fn best_try<'a>(graph: &Graph<'a>, supply: Supply) -> Result<Try<'a>, Stuck> {
         let planned = plan(slack);
         match &best {
             // What fits without scratch memory stays that way, whatever its moves cost.
-            Ok(best) if planned.cost(false) >= best.cost_of_cuts || (planned.spills() && !best.graph.spills()) => break,
+            Ok(best)
+                if planned.cost(false) >= best.cost_of_cuts
+                    || (planned.spills() && !best.graph.spills()) =>
+            {
+                break;
+            }
             Ok(Try { order, .. }) => {
                 let other = attempt(planned, *order);
                 keep_better(&mut best, other);

@@ -6,14 +6,14 @@ use mirscope_mir::Function;
 use super::exec::ExecFacts;
 use super::explanation::{Explanation, Impossible};
 use super::gather::gather;
-use super::graph::{Content, Graph, Node};
+use super::graph::Graph;
 use super::machine::{Machine, preserved};
 use super::problem::{Family, Place, Problem};
 use super::register_set::{RegisterSet, VCC};
 use super::rewrite::Edits;
 use super::round::{Solution, solve};
 use super::timeline::Timeline;
-use super::{content, cut};
+use super::{content, cut, files};
 
 /// How many occupancy steps are tried without spilling before the whole budget is used.
 const STEPS_TRIED: usize = 3;
@@ -68,7 +68,8 @@ pub fn allocate_families(
     machine.reserve(RegisterFile::Vgpr, edits.whole_wave);
 
     let problem = gather(function, timeline, &exec, machine, Family::Vector);
-    let graph = build(&problem);
+    let mut graph = build(&problem);
+    files::choose(&mut graph, &machine.subtarget, [machine.limits.vgpr, machine.limits.agpr]);
     let (solution, counts) =
         solve_vectors(&graph, machine, aims_higher.then_some(sgprs), edits.whole_wave)?;
     edits.add(function, &solution);
@@ -97,16 +98,19 @@ fn solve_vectors<'a>(
             .map_err(|stuck| Impossible::new(graph, supply, stuck))?;
         Ok((solution, counts))
     };
-    let peak = |file| {
-        let is_needed =
-            |node: &Node| node.place == file && (node.pinned || node.content == Content::Unknown);
-        let named =
-            graph.nodes.iter().filter(|node| node.place == file).filter_map(|node| node.register);
-        (graph.pressure(is_needed).into_iter().max().unwrap_or(0) as u32)
-            .max(count(named.collect()))
+    let named = |file| {
+        count(
+            graph
+                .nodes
+                .iter()
+                .filter(|node| node.place == file)
+                .filter_map(|node| node.register)
+                .collect(),
+        )
     };
-    let peaks =
-        [(peak(Place::Main) + whole_wave.len()).max(count(whole_wave)), peak(Place::Accumulator)];
+    let [vgprs, agprs] = graph.peaks();
+    let vgprs = (vgprs + whole_wave.len()).max(count(whole_wave));
+    let peaks = [vgprs.max(named(Place::Main)), agprs.max(named(Place::Accumulator))];
     if let Some(sgpr) = sgprs {
         let sgpr = sgpr + machine.subtarget.extra_sgprs(true, false);
         let most_waves = machine.resources.waves(RegisterCounts { sgpr, vgpr: 0, agpr: 0 });

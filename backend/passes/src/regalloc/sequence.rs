@@ -43,7 +43,9 @@ pub fn sequence(transfers: &mut Transfers, spare: &Spare) -> Vec<Move> {
             };
             Place::FILES.into_iter().find_map(free).unwrap_or(last_resort)
         });
-        moves.extend(all.filter(|load| !is_register(load.from)));
+        let is_computed = |each: &Move| matches!(each.from, Spot::Recomputed(_));
+        moves.extend(all.clone().filter(|load| !is_register(load.from) && !is_computed(load)));
+        moves.extend(all.filter(is_computed));
     }
     transfers.slot_count += u32::from(moves.iter().any(|each| each.to == last_resort));
     moves

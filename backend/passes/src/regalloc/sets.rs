@@ -46,7 +46,7 @@ pub struct Lists<T> {
 
 impl<T> Default for Lists<T> {
     fn default() -> Self {
-        Self { starts: Vec::new(), items: Vec::new() }
+        Self { starts: vec![0], items: Vec::new() }
     }
 }
 
@@ -64,6 +64,12 @@ impl<T: Copy> Lists<T> {
             items[starts[key as usize] as usize] = item;
         }
         Self { starts, items }
+    }
+
+    /// Adds a list under the next key.
+    pub fn push(&mut self, items: &[T]) {
+        self.items.extend(items);
+        self.starts.push(self.items.len() as u32);
     }
 
     /// Empty for a key that came later than the lists.

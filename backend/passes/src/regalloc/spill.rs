@@ -7,15 +7,14 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use rustc_hash::FxHashSet;
-
 use super::board::chunks_of;
+use super::candidates::candidates;
 use super::explanation::Cause;
-use super::graph::{Graph, MOVE_COST, Node, NodeId};
+use super::graph::{Graph, MOVE_COST, NodeId};
 use super::problem::{Files, Owner, Place};
 use super::profile::{NEVER, Profile};
 use super::register_set::RegisterSet;
-use super::sets::{DisjointSets, Lists};
+use super::sets::Lists;
 use super::timeline::{Interval, Slot};
 
 /// Brings the pressure in each file within `allowed`, less `slack`, as far as that can be done.
@@ -34,7 +33,7 @@ pub fn plan(graph: &mut Graph, allowed: [RegisterSet; 2], slack: i32) {
 /// For each slot, how many more registers of `files` are wanted than `allowed` has.
 pub fn excess(graph: &Graph, allowed: [RegisterSet; 2], files: Files) -> Vec<i32> {
     let mut excess = graph.pressure(|node| {
-        is_in(node, files)
+        node.is_in(files)
             && match graph.problem.lanes[node.lane as usize].owner {
                 Owner::Physical(register) => allowed[node.place as usize].contains(register),
                 Owner::Virtual(..) => true,
@@ -47,10 +46,6 @@ pub fn excess(graph: &Graph, allowed: [RegisterSet; 2], files: Files) -> Vec<i32
         }
     }
     excess
-}
-
-fn is_in(node: &Node, files: Files) -> bool {
-    node.place != Place::Away && files[node.place as usize]
 }
 
 struct Planner {
@@ -82,7 +77,7 @@ impl Planner {
             origins: graph.nodes.iter().map(|node| node.place).collect(),
         };
         relief.watch(excess.iter().copied());
-        let candidates = relief.candidates(graph);
+        let candidates = candidates(graph, from, to, |id| relief.benefit(graph, &[id]) > 0);
         let timeline = graph.problem.timeline;
         let depth_at = |slot: Slot| timeline.block_at(slot / 2).depth;
         for depth in (0..=timeline.deepest).rev() {
@@ -124,77 +119,15 @@ impl Relief {
         }));
     }
 
-    /// Sets of nodes that are worth moving together: each on its own, and the connected ones in
-    /// loops of some depth, or outside them.
-    fn candidates(&self, graph: &Graph) -> Vec<Vec<NodeId>> {
-        let mut together = DisjointSets::new(graph.nodes.len());
-        for id in graph.ids() {
-            together.join(id, graph.node(id).unit);
-        }
-        for &(first, second) in &graph.problem.same_file {
-            together.join(graph.first_node(first), graph.first_node(second));
-        }
-        for (lane, nodes) in (0..).zip(&graph.lane_nodes) {
-            if !nodes.is_empty() && graph.node(nodes.start).rigid {
-                graph.home_nodes(lane).windows(2).for_each(|pair| together.join(pair[0], pair[1]));
-            }
-        }
-        let mut stuck = vec![false; graph.nodes.len()];
-        for (id, node) in (0..).zip(&graph.nodes) {
-            let may_go = match self.to {
-                Place::Away => !node.pinned,
-                file => node.files[file as usize] && !graph.is_physical(node),
-            };
-            stuck[together.find(id) as usize] |= !may_go || !is_in(node, self.from);
-        }
-        let movable: Vec<NodeId> =
-            graph.ids().filter(|&id| !stuck[together.find(id) as usize]).collect();
-        let mut helps = vec![None; graph.nodes.len()];
-        for &id in &movable {
-            helps[id as usize] = Some(self.benefit(graph, &[id]) > 0);
-        }
-
-        let deepest = graph.problem.timeline.deepest;
-        let inner = (0..=deepest).map(|depth| depth..=deepest);
-        let depths = inner.chain((0..deepest).map(|depth| 0..=depth));
-        let pinned_too = [false, true].into_iter().filter(|&too| !too || self.to != Place::Away);
-        let joins =
-            pinned_too.flat_map(|too| depths.clone().map(move |depths| Some((depths, too))));
-        let mut seen = FxHashSet::default();
-        let mut candidates = Vec::new();
-        for join in joins.chain([None]) {
-            let mut sets = together.clone();
-            if let Some((depths, pinned_too)) = join {
-                let is_joined = |id: NodeId| {
-                    let node = graph.node(id);
-                    helps[id as usize].is_some()
-                        && depths.contains(&node.depth)
-                        && (pinned_too || !node.pinned)
-                };
-                for link in graph.links.iter().filter(|link| pinned_too || !link.is_copy) {
-                    if is_joined(link.from) && is_joined(link.to) {
-                        sets.join(link.from, link.to);
-                    }
-                }
-            }
-            for nodes in sets.lists(movable.iter().copied()).iter() {
-                let key = (nodes[0], nodes[nodes.len() - 1], nodes.len());
-                if nodes.iter().any(|&id| helps[id as usize] == Some(true)) && seen.insert(key) {
-                    candidates.push(nodes.to_vec());
-                }
-            }
-        }
-        candidates
-    }
-
-    fn cover(&mut self, graph: &mut Graph, candidates: &[Vec<NodeId>]) {
-        let keyed = (0..).zip(candidates).map(|(index, nodes)| (graph.node(nodes[0]).value, index));
+    fn cover(&mut self, graph: &mut Graph, candidates: &Lists<NodeId>) {
+        let keyed =
+            (0..).zip(candidates.iter()).map(|(index, nodes)| (graph.node(nodes[0]).value, index));
         let of_value = Lists::new(graph.nodes.len(), &keyed.collect::<Vec<_>>());
         let mut nodes = Vec::new();
         let rate = |this: &Self, graph: &Graph, index: u32, nodes: &mut Vec<NodeId>| {
             nodes.clear();
-            let remains = |&id: &NodeId| is_in(graph.node(id), this.from);
-            nodes.extend(candidates[index as usize].iter().copied().filter(remains));
+            let remains = |&id: &NodeId| graph.node(id).is_in(this.from);
+            nodes.extend(candidates.get(index).iter().copied().filter(remains));
             let benefit = this.benefit(graph, nodes);
             (benefit > 0).then(|| {
                 let cost = graph.cost_of_placing(nodes, this.to).max(0.0) + MOVE_COST / 64.0;
@@ -202,7 +135,7 @@ impl Relief {
                 ((f64::from(benefit) / cost).to_bits(), Reverse(index))
             })
         };
-        let indices = 0..candidates.len() as u32;
+        let indices = 0..candidates.iter().count() as u32;
         let mut queue: BinaryHeap<_> =
             indices.filter_map(|index| rate(self, graph, index, &mut nodes)).collect();
         while let Some((old_rate, Reverse(index))) = queue.pop()
@@ -231,9 +164,9 @@ impl Relief {
     }
 
     /// Moves what saves code by moving, such as the stretch between a reload and a second store.
-    fn extend(&mut self, graph: &mut Graph, candidates: &[Vec<NodeId>]) {
-        for candidate in candidates {
-            let remains = |&id: &NodeId| is_in(graph.node(id), self.from);
+    fn extend(&mut self, graph: &mut Graph, candidates: &Lists<NodeId>) {
+        for candidate in candidates.iter() {
+            let remains = |&id: &NodeId| graph.node(id).is_in(self.from);
             if candidate.iter().any(|&id| graph.node(id).place == self.to) {
                 let nodes: Vec<_> = candidate.iter().copied().filter(remains).collect();
                 if !nodes.is_empty() && graph.cost_of_placing(&nodes, self.to) <= 0.0 {
@@ -243,7 +176,7 @@ impl Relief {
         }
     }
 
-    fn put_back(&mut self, graph: &mut Graph, candidates: &[Vec<NodeId>]) {
+    fn put_back(&mut self, graph: &mut Graph, candidates: &Lists<NodeId>) {
         let origins = std::mem::take(&mut self.origins);
         let to = self.to;
         let saving = |graph: &Graph, candidate: &[NodeId]| {
@@ -327,12 +260,12 @@ fn intervals<'a>(graph: &'a Graph, nodes: &'a [NodeId]) -> impl Iterator<Item = 
     nodes.iter().flat_map(|&id| graph.node(id).intervals.iter().copied())
 }
 
-fn add(profile: &mut Profile, graph: &Graph, nodes: &[NodeId], amount: i32) {
+pub fn add(profile: &mut Profile, graph: &Graph, nodes: &[NodeId], amount: i32) {
     intervals(graph, nodes).for_each(|interval| profile.add(interval, amount));
 }
 
 /// Counts `nodes` into a file, unless that gives it an excess.
-fn try_to_add(excess: &mut Profile, graph: &Graph, nodes: &[NodeId]) -> bool {
+pub fn try_to_add(excess: &mut Profile, graph: &Graph, nodes: &[NodeId]) -> bool {
     if intervals(graph, nodes).any(|interval| excess.max(interval) >= 0) {
         return false;
     }

@@ -17,10 +17,13 @@ impl Traffic {
     pub fn of(analysis: &Analysis) -> Self {
         // A loop's totals are in those of the code around it too, so it adds nine tenths.
         let loops = analysis.loops.all().iter().zip(&analysis.loop_totals);
-        let inner = loops.map(|(found, totals)| (10u64.saturating_pow(found.depth) / 10 * 9, totals));
+        let inner =
+            loops.map(|(found, totals)| (10u64.saturating_pow(found.depth) / 10 * 9, totals));
         let weighted = |dwords: fn(&Statistics) -> u32| {
             let parts = inner.clone().chain([(1, &analysis.totals)]);
-            parts.map(|(weight, totals)| weight.saturating_mul(dwords(totals).into())).fold(0, u64::saturating_add)
+            parts
+                .map(|(weight, totals)| weight.saturating_mul(dwords(totals).into()))
+                .fold(0, u64::saturating_add)
         };
         Self {
             spills: weighted(|totals| totals.spilled_dwords.saturating_add(totals.reloaded_dwords)),

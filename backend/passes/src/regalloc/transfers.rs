@@ -3,8 +3,11 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
 
+use rustc_hash::FxHashMap;
+
 use super::graph::{Content, Graph, Link, NodeId, Writes};
 use super::problem::Place;
+use super::recompute::{self, Recomputation};
 use super::timeline::{Slot, Step};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,6 +15,8 @@ pub enum Spot {
     Register(Place, u16),
     Memory(u32),
     Constant(i32),
+    /// Computed again, as [`Transfers::recomputations`] has it for this link.
+    Recomputed(u32),
     Undefined,
 }
 
@@ -31,13 +36,18 @@ pub struct Transfers {
     /// The stack slot of each value that has one.
     pub slots: BTreeMap<u32, u32>,
     pub slot_count: u32,
-    /// For each node, whether it is given a constant or nothing, which nothing takes from it.
+    /// For each node, whether it is written with something that nothing takes from it.
     pub is_needless: Vec<bool>,
+    /// For each node, whether its stack slot holds it.
+    pub needs_slot: Vec<bool>,
+    pub recomputations: FxHashMap<u32, Recomputation>,
 }
 
 pub fn find(graph: &Graph) -> Transfers {
-    let stores = place_stores(graph);
-    let (slots, slot_count) = share_slots(graph);
+    let recomputations = recompute::find(graph);
+    let needs_slot = find_slot_needs(graph, &recomputations);
+    let stores = place_stores(graph, &needs_slot);
+    let (slots, slot_count) = share_slots(graph, &needs_slot);
     let spot = |id: NodeId| {
         let node = graph.node(id);
         node.register.map(|register| Spot::Register(node.place, register))
@@ -49,14 +59,14 @@ pub fn find(graph: &Graph) -> Transfers {
             && !graph.is_physical(node)
             && leaving.all(|&index| {
                 let link = &graph.links[index as usize];
-                graph.carried(link) != Content::Unknown
+                (graph.carried(link) != Content::Unknown || spot(link.to).is_none())
                     && !stores[index as usize]
                     && spot(link.to) != spot(id)
             })
     };
     let is_needless: Vec<bool> = graph.ids().map(is_needless).collect();
     let mut list = Vec::new();
-    for (link, is_stored) in graph.links.iter().zip(stores) {
+    for ((index, link), is_stored) in (0..).zip(&graph.links).zip(stores) {
         let (source, target) = (spot(link.from), spot(link.to));
         if source == target && !is_stored {
             continue;
@@ -78,24 +88,29 @@ pub fn find(graph: &Graph) -> Transfers {
             let from = match graph.carried(link) {
                 Content::Undefined => Some(Spot::Undefined),
                 Content::Constant(value) => Some(Spot::Constant(value)),
+                Content::Unknown if recomputations.contains_key(&index) => {
+                    Some(Spot::Recomputed(index))
+                }
                 Content::Unknown => source.or(memory),
             };
             add(from, target);
         }
     }
     list.sort_by_key(|transfer| (transfer.step, transfer.is_copy));
-    Transfers { list, slots, slot_count, is_needless }
+    Transfers { list, slots, slot_count, is_needless, needs_slot, recomputations }
 }
 
-/// For each link, whether it stores. A value is stored after each def or where it leaves the
-/// registers, whichever is cheaper, and never where its slot is known to hold it already.
-fn place_stores(graph: &Graph) -> Vec<bool> {
-    let mut needs_slot: Vec<bool> = graph.ids().map(|id| graph.node(id).is_in_memory()).collect();
-    let mut pending: Vec<NodeId> = graph.ids().filter(|&id| needs_slot[id as usize]).collect();
-    let mut stores = vec![false; graph.links.len()];
-    if pending.is_empty() {
-        return stores;
-    }
+/// For each node, whether a reload follows it before it is in a register again.
+fn find_slot_needs(graph: &Graph, recomputations: &FxHashMap<u32, Recomputation>) -> Vec<bool> {
+    let mut needs_slot = vec![false; graph.nodes.len()];
+    let is_reload = |&(index, link): &(u32, &Link)| {
+        graph.node(link.from).is_in_memory()
+            && graph.node(link.to).place != Place::Away
+            && !recomputations.contains_key(&index)
+    };
+    let mut pending: Vec<NodeId> =
+        (0..).zip(&graph.links).filter(is_reload).map(|(_, link)| link.from).collect();
+    pending.iter().for_each(|&id| needs_slot[id as usize] = true);
     // A constant that joins other contents in memory has to be stored while it is in a register.
     while let Some(id) = pending.pop() {
         for link in graph.links_of(id).filter(|link| link.to == id) {
@@ -108,13 +123,23 @@ fn place_stores(graph: &Graph) -> Vec<bool> {
             }
         }
     }
+    needs_slot
+}
+
+/// For each link, whether it stores. A value is stored after each def or where it leaves the
+/// registers, whichever is cheaper, and never where its slot is known to hold it already.
+fn place_stores(graph: &Graph, needs_slot: &[bool]) -> Vec<bool> {
+    let mut stores = vec![false; graph.links.len()];
+    if !needs_slot.contains(&true) {
+        return stores;
+    }
     let holds_something = |link: &Link| {
         let from = graph.node(link.from);
         !link.is_copy && from.place != Place::Away && from.content != Content::Undefined
     };
     let is_def = |id: NodeId| graph.node(id).writes != Writes::Nothing;
     let mut is_dirty: Vec<bool> = graph.ids().map(is_def).collect();
-    pending.extend(graph.ids().filter(|&id| is_def(id)));
+    let mut pending: Vec<NodeId> = graph.ids().filter(|&id| is_def(id)).collect();
     let mut savings = vec![0.0; graph.nodes.len()];
     let mut is_spilled = vec![false; graph.nodes.len()];
     while let Some(id) = pending.pop() {
@@ -146,9 +171,9 @@ fn place_stores(graph: &Graph) -> Vec<bool> {
 }
 
 /// Values share a slot if one ends before the other starts.
-fn share_slots(graph: &Graph) -> (BTreeMap<u32, u32>, u32) {
+fn share_slots(graph: &Graph, needs_slot: &[bool]) -> (BTreeMap<u32, u32>, u32) {
     let mut spans: Vec<Option<(Slot, Slot)>> = vec![None; graph.nodes.len()];
-    for id in graph.ids().filter(|&id| graph.node(id).is_in_memory()) {
+    for id in graph.ids().filter(|&id| needs_slot[id as usize]) {
         spans[graph.node(id).value as usize] = Some((Slot::MAX, 0));
     }
     for node in &graph.nodes {
