@@ -60,6 +60,10 @@ pub fn target_options_of_test(text: &str) -> Vec<String> {
     let Some(run) = runs.iter().find(|run| !run.is_negated()).or(runs.first()) else {
         return Vec::new();
     };
+    target_options_of_run(run)
+}
+
+pub fn target_options_of_run(run: &mirscope_lit::RunLine) -> Vec<String> {
     let option = |name| run.values_of(name).map(move |value| format!("-{name}={value}"));
     ["mtriple", "march", "mcpu", "mattr"].into_iter().flat_map(option).collect()
 }

@@ -4,6 +4,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::kernels::assembly_figure;
+
 /// An instruction in a loop of depth d counts 10^d times.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Figures {
@@ -12,7 +14,6 @@ pub struct Figures {
     /// Dwords moved between vector registers.
     pub move_traffic: u64,
     pub occupancy: u64,
-    pub scratch_bytes: u64,
 }
 
 pub fn measure(assembly: &str) -> Figures {
@@ -21,7 +22,8 @@ pub fn measure(assembly: &str) -> Figures {
         Regex::new(&format!(r"\bv_({names})(?:_e32|_e64|_dpp)? \S+, [av][\d\[]"))
             .expect("a valid pattern")
     });
-    let mut figures = Figures::default();
+    let occupancy = assembly_figure(assembly, "Occupancy").unwrap_or(0).into();
+    let mut figures = Figures { occupancy, ..Figures::default() };
     let mut weight = 1;
     for line in assembly.lines() {
         if line.starts_with(".LBB") || line.starts_with("; %bb.") {
@@ -39,9 +41,6 @@ pub fn measure(assembly: &str) -> Figures {
             let is_double = matches!(&found[1], "mov_b64" | "pk_mov_b32" | "swap_b32");
             figures.move_traffic += weight * if is_double { 2 } else { 1 };
         }
-        figures.occupancy = number_after(line, "; Occupancy: ").unwrap_or(figures.occupancy);
-        figures.scratch_bytes =
-            number_after(line, "; ScratchSize: ").unwrap_or(figures.scratch_bytes);
     }
     figures
 }

@@ -6,9 +6,9 @@ use anyhow::{Result, ensure};
 use mirscope_amdgpu::{Gpu, Subtarget};
 use mirscope_passes::regalloc::{Limits, allocate};
 use rayon::prelude::*;
-use regex::Regex;
 
-use super::{GREEDY, before_allocation, cached, finish, name_of, run_llc, work_file};
+use super::{FINISH, GREEDY, run_llc};
+use crate::{files, llc};
 
 /// Each function gets the first of these limits, as VGPRs, AGPRs and SGPRs, that its instructions
 /// fit into.
@@ -18,10 +18,22 @@ const TIGHT: [[u32; 3]; 7] =
 #[derive(clap::Args)]
 pub struct Options {
     #[arg(default_value = "../shared/llvm-tests/21/AMDGPU")]
-    pub directory: PathBuf,
+    pub folder: PathBuf,
     /// How many different targets to take from the RUN lines of each file.
     #[arg(long, default_value_t = 1)]
     targets: usize,
+    /// Take the .mir tests that have virtual registers, and not the .ll tests.
+    #[arg(long)]
+    mir: bool,
+    /// Start from SSA form, with PHIs. llc can only verify the result, and not finish it.
+    #[arg(long, conflicts_with = "mir")]
+    ssa: bool,
+}
+
+impl Options {
+    pub fn files(&self) -> Result<Vec<PathBuf>> {
+        files::under(&self.folder, if self.mir { "mir" } else { "ll" })
+    }
 }
 
 #[derive(Default)]
@@ -52,35 +64,47 @@ pub fn run(options: &Options, files: &[PathBuf]) -> Result<()> {
 }
 
 fn check_file(file: &Path, options: &Options) -> Result<Tally> {
-    let ir = String::from_utf8_lossy(&std::fs::read(file)?).into_owned();
+    let text = files::read(file)?;
     let mut tally = Tally::default();
-    for (index, target) in targets(&ir).into_iter().take(options.targets).enumerate() {
-        let mir = cached(file, &format!("{index}.pre.mir"), || {
-            let usable = |mir: &String| {
-                run_llc(&target, &GREEDY, mir).and_then(|post| finish(&target, &post)).is_ok()
+    let judge: &[&str] =
+        if options.ssa { &["-x=mir", "-run-pass=machineverifier"] } else { &FINISH };
+    for target in targets(&text).into_iter().take(options.targets) {
+        let stop =
+            if options.ssa { "-stop-before=phi-node-elimination" } else { "-stop-before=greedy" };
+        let stage: &[&str] = if options.mir { &["-x=mir", "-run-pass=none"] } else { &[stop] };
+        // Our printer mends what llc writes but cannot read.
+        let mended = |mir: String| mirscope_mir::read(mir).print();
+        let mir = run_llc(&target, stage, &text).map(mended).unwrap_or_default();
+        let llc_does_it = || {
+            let allocated = if options.ssa {
+                Ok(mir.clone())
+            } else {
+                run_llc(&target, &GREEDY, &mir).map(mended)
             };
-            Ok(before_allocation(&target, &ir).ok().filter(usable).unwrap_or_default())
-        })?;
-        if !mir.contains("\nbody:") {
-            tally.skipped += 1;
-            continue;
-        }
-        tally.runs += 1;
-        for (budget, limits) in [("default", &[][..]), ("tight", &TIGHT[..])] {
-            let checked = allocate_all(&mir, &target, limits, &mut tally).and_then(|allocated| {
-                let finished = finish(&target, &allocated);
-                if finished.is_err() {
-                    std::fs::write(work_file(file, &format!("{index}.{budget}.mir"))?, allocated)?;
-                }
-                finished
-            });
-            if let Err(error) = checked {
-                tally.failures.push(format!(
+            allocated.and_then(|allocated| run_llc(&target, judge, &allocated)).is_ok()
+        };
+        let mut run = Tally { runs: 1, ..Tally::default() };
+        let has_work = mir.contains("\nbody:") && (!options.mir || mir.contains("class: "));
+        for (budget, limits) in
+            [("default", &[][..]), ("tight", &TIGHT[..])].into_iter().filter(|_| has_work)
+        {
+            let allocated = allocate_all(&mir, &target, limits, &mut run);
+            if let Err(error) = allocated.and_then(|allocated| run_llc(&target, judge, &allocated))
+            {
+                run.failures.push(format!(
                     "{} {} ({budget} budget): {error}",
-                    name_of(file),
+                    file.display(),
                     target.join(" ")
                 ));
             }
+        }
+        if has_work && (run.failures.is_empty() || llc_does_it()) {
+            tally.runs += 1;
+            tally.functions += run.functions;
+            tally.spilling += run.spilling;
+            tally.failures.append(&mut run.failures);
+        } else {
+            tally.skipped += 1;
         }
     }
     Ok(tally)
@@ -131,20 +155,17 @@ fn allocate_all(
     Ok(module.print())
 }
 
-/// The different target options among the RUN lines that start with llc.
-fn targets(ir: &str) -> Vec<Vec<String>> {
-    let run = Regex::new(r"RUN: *llc ([^|\n]*)").expect("a valid pattern");
-    let option = Regex::new(r"-(march|mtriple|mcpu|mattr)[= ]\S+|-global-isel(=\d)?(\s|$)")
-        .expect("a valid pattern");
+/// The different options for an AMDGCN target among a test's RUN lines.
+fn targets(text: &str) -> Vec<Vec<String>> {
     let mut targets = Vec::new();
-    for line in run.captures_iter(ir) {
-        let target: Vec<String> = option
-            .find_iter(&line[1])
-            .map(|found| found.as_str().trim().replace(' ', "="))
-            .collect();
+    for run in mirscope_lit::run_lines(text).iter().filter(|run| !run.is_negated()) {
+        let mut target = llc::target_options_of_run(run);
         let is_amdgcn = target.iter().any(|option| option.contains("amdgcn"))
-            || ir.contains("target triple = \"amdgcn");
-        if is_amdgcn && !line[1].contains("r600") && !targets.contains(&target) {
+            || text.contains("target triple = \"amdgcn");
+        if run.command.split(' ').any(|word| word == "-global-isel" || word == "-global-isel=1") {
+            target.push("-global-isel".to_owned());
+        }
+        if is_amdgcn && run.command.starts_with("llc") && !targets.contains(&target) {
             targets.push(target);
         }
     }

@@ -73,6 +73,8 @@ mod sequence;
 mod sets;
 mod shapes;
 mod spill;
+#[cfg(test)]
+mod tests;
 mod timeline;
 mod traffic;
 mod transfers;

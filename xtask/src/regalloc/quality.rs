@@ -1,17 +1,14 @@
 //! Compares the two allocators on kernels, and holds ours to its goals.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use mirscope_amdgpu::{Gpu, Subtarget};
-use mirscope_passes::regalloc::Limits;
+use mirscope_passes::regalloc::{Limits, allocate};
 use rayon::prelude::*;
 
 use super::judge::{Figures, measure};
-use super::{
-    GREEDY, allocate_text, before_allocation, cached, finish, name_of, run_llc, work_file,
-};
-use crate::llc;
+use super::{FINISH, run_llc};
+use crate::kernels::{Kernel, Stage};
 
 /// The most that our spill traffic may be of greedy's: in the mean, and for any one kernel.
 const MEAN_SPILL_RATIO: f64 = 0.6;
@@ -20,32 +17,13 @@ const WORST_SPILL_RATIO: f64 = 1.1;
 #[derive(clap::Args)]
 pub struct Options {
     #[arg(default_value = "../shared/kernels")]
-    pub directory: PathBuf,
+    pub folder: PathBuf,
     /// Also have llc verify allocations within this many VGPRs, 24 SGPRs and 32 AGPRs.
     #[arg(long, value_name = "VGPRS", value_delimiter = ',')]
     tight: Vec<u32>,
     /// Do not hold the mean and the median to their goals, as for a sample.
     #[arg(long)]
     no_averages: bool,
-}
-
-pub struct Kernel {
-    pub target: [String; 3],
-    pub gpu: Gpu,
-    /// What both allocators are given.
-    pub mir: String,
-}
-
-impl Kernel {
-    pub fn load(file: &Path) -> Result<Self> {
-        let name = name_of(file);
-        let gpu = name.rsplit('.').next().unwrap_or_default();
-        let target = llc::target_options(gpu);
-        let mir = cached(file, "pre.mir", || {
-            before_allocation(&target, &std::fs::read_to_string(file)?)
-        })?;
-        Ok(Self { gpu: gpu.parse()?, target, mir })
-    }
 }
 
 struct Row {
@@ -55,9 +33,9 @@ struct Row {
     floor: u64,
 }
 
-pub fn run(options: &Options, files: &[PathBuf]) -> Result<()> {
-    let compare = |file: &PathBuf| compare(file, &options.tight).with_context(|| name_of(file));
-    let rows: Vec<Row> = files.par_iter().map(compare).collect::<Result<_>>()?;
+pub fn run(options: &Options, kernels: &[Kernel]) -> Result<()> {
+    let compare = |kernel: &Kernel| compare(kernel, &options.tight).context(kernel.name.clone());
+    let rows: Vec<Row> = kernels.par_iter().map(compare).collect::<Result<_>>()?;
     println!("| Kernel | Spills | Greedy's | Floor | Moves | Greedy's | Waves | Greedy's |");
     println!("| --- | --: | --: | --: | --: | --: | --: | --: |");
     let mut failures = Vec::new();
@@ -105,13 +83,17 @@ pub fn run(options: &Options, files: &[PathBuf]) -> Result<()> {
     Ok(())
 }
 
-fn compare(file: &Path, tight: &[u32]) -> Result<Row> {
-    let Kernel { target, gpu, mir } = Kernel::load(file)?;
-    let greedy = cached(file, "greedy.s", || finish(&target, &run_llc(&target, &GREEDY, &mir)?))?;
+fn compare(kernel: &Kernel, tight: &[u32]) -> Result<Row> {
+    let input = mirscope_mir::read(kernel.text(Stage::BeforeGreedy)?);
     let ours = |limits: Limits| {
-        let (allocated, explanation) = allocate_text(&mir, Subtarget::from(gpu), limits)?;
-        std::fs::write(work_file(file, "ours.mir")?, &allocated)?;
-        anyhow::Ok((measure(&finish(&target, &allocated)?), explanation.spill_floor))
+        let mut module = input.clone();
+        let options =
+            mirscope_passes::Options { limits, ..mirscope_passes::Options::new(kernel.gpu.into()) };
+        let mut floor = 0;
+        for function in &mut module.functions {
+            floor += allocate(function, &options)?.explanation.spill_floor;
+        }
+        anyhow::Ok((measure(&run_llc(&kernel.llc_options(), &FINISH, &module.print())?), floor))
     };
     for &vgprs in tight {
         let limits =
@@ -119,5 +101,10 @@ fn compare(file: &Path, tight: &[u32]) -> Result<Row> {
         ours(limits).with_context(|| format!("within {vgprs} VGPRs"))?;
     }
     let (ours, floor) = ours(Limits::default())?;
-    Ok(Row { name: name_of(file), ours, greedy: measure(&greedy), floor })
+    Ok(Row {
+        name: kernel.name.clone(),
+        ours,
+        greedy: measure(&kernel.text(Stage::Assembly)?),
+        floor,
+    })
 }

@@ -1,0 +1,236 @@
+use mirscope_amdgpu::{Opcode, RegisterFile, WaveSize};
+use mirscope_analysis::Analysis;
+use mirscope_mir::{Function, read_body};
+
+use super::*;
+use crate::testing::options;
+
+struct Outcome {
+    function: Function,
+    explanation: Explanation,
+    traffic: Traffic,
+}
+
+impl Outcome {
+    /// The instructions of block `number`.
+    fn block(&self, number: u32) -> Vec<String> {
+        let code = self.function.instructions_of(self.function.block_numbered(number).unwrap());
+        code.iter()
+            .map(|instruction| self.function.instruction_text(instruction).to_string())
+            .collect()
+    }
+
+    fn count(&self, opcode: Opcode) -> usize {
+        self.function.instructions().iter().filter(|instruction| instruction.is(opcode)).count()
+    }
+
+    fn causes(&self) -> Vec<(Refuge, Cause)> {
+        self.explanation.spills.iter().map(|spill| (spill.refuge, spill.cause)).collect()
+    }
+}
+
+fn try_allocate(gpu: &str, limits: Limits, body: &str) -> Result<Outcome, PassError> {
+    let mut function = read_body(body).functions.remove(0);
+    let explanation = allocate(&mut function, &Options { limits, ..options(gpu) })?.explanation;
+    let traffic = Traffic::of(&Analysis::new(&function, WaveSize::Wave64));
+    Ok(Outcome { function, explanation, traffic })
+}
+
+#[track_caller]
+fn within(gpu: &str, [vgprs, agprs]: [u32; 2], body: &str) -> Outcome {
+    let limits = Limits { vgprs: Some(vgprs), agprs: Some(agprs), ..Limits::default() };
+    try_allocate(gpu, limits, body).unwrap()
+}
+
+/// Code that needs `registers` VGPRs for a moment.
+fn squeeze(registers: u32) -> String {
+    let class = format!("vreg_{}", 32 * registers);
+    format!("S_NOP 0, implicit-def %90:{class}\nS_NOP 0, implicit %90")
+}
+
+#[test]
+fn only_the_lanes_that_do_not_fit_are_spilled() {
+    let body =
+        format!("S_NOP 0, implicit-def %0:vreg_128\n{}\nS_ENDPGM 0, implicit %0", squeeze(3));
+    let outcome = within("gfx900", [6, 0], &body);
+    assert_eq!(outcome.traffic, Traffic { spills: 2, moves: 0 });
+    assert_eq!(outcome.explanation.spill_floor, 2);
+    assert_eq!(outcome.causes(), [(Refuge::Scratch, Cause::Peak)]);
+    assert_eq!(outcome.explanation.spills[0].lanes.count_ones(), 1);
+}
+
+#[test]
+fn what_only_passes_through_a_loop_is_spilled_outside_it() {
+    let body = format!(
+        "bb.0:
+           S_NOP 0, implicit-def %0:vgpr_32, implicit-def %1:vgpr_32
+         bb.1:
+           S_NOP 0, implicit %0
+           {}
+           S_CBRANCH_SCC1 %bb.1, implicit undef $scc
+         bb.2:
+           S_ENDPGM 0, implicit %1",
+        squeeze(2)
+    );
+    assert_eq!(within("gfx900", [3, 0], &body).traffic.spills, 2);
+    // With one register fewer the loop reloads %0, but never stores it.
+    assert_eq!(within("gfx900", [2, 0], &body).traffic.spills, 2 + 11);
+}
+
+#[test]
+fn a_free_agpr_comes_before_scratch() {
+    let body = format!("S_NOP 0, implicit-def %0:vgpr_32\n{}\nS_ENDPGM 0, implicit %0", squeeze(4));
+    let outcome = within("gfx908", [4, 4], &body);
+    assert_eq!(outcome.traffic, Traffic { spills: 0, moves: 2 });
+    assert_eq!(outcome.causes(), [(Refuge::OtherFile, Cause::FullClass)]);
+}
+
+#[test]
+fn a_matrix_chain_takes_its_agpr_form_when_vgprs_run_out() {
+    let body = "S_NOP 0, implicit-def %0:vgpr_32
+        %1:vreg_128_align2 = V_MFMA_F32_4X4X1F32_vgprcd_e64 %0, %0, 0, 0, 0, 0, implicit $mode, implicit $exec
+        S_NOP 0, implicit-def %2:vreg_64_align2
+        %1:vreg_128_align2 = V_MFMA_F32_4X4X1F32_vgprcd_e64 %0, %0, %1, 0, 0, 0, implicit $mode, implicit $exec
+        DS_WRITE_B32_gfx9 %2.sub0, %1.sub0, 0, 0, implicit $exec
+        S_ENDPGM 0, implicit %2";
+    assert_eq!(within("gfx90a", [8, 4], body).count(Opcode::V_MFMA_F32_4X4X1F32_vgprcd_e64), 2);
+    let tight = within("gfx90a", [4, 4], body);
+    assert_eq!(tight.count(Opcode::V_MFMA_F32_4X4X1F32_e64), 2);
+    assert_eq!(tight.traffic.spills, 0);
+}
+
+#[test]
+fn a_constant_is_made_again_and_not_spilled() {
+    let body = format!(
+        "%0:vgpr_32 = V_MOV_B32_e32 1234, implicit $exec\n{}\nS_ENDPGM 0, implicit %0",
+        squeeze(2)
+    );
+    let outcome = within("gfx900", [2, 0], &body);
+    assert_eq!(outcome.traffic, Traffic::default());
+    assert!(outcome.block(0)[2].contains("V_MOV_B32_e32 1234"), "{:#?}", outcome.block(0));
+    assert_eq!(outcome.count(Opcode::V_MOV_B32_e32), 1);
+}
+
+#[test]
+fn a_value_is_computed_again_only_while_its_source_lives() {
+    let body = |ending: &str| {
+        format!(
+            "S_NOP 0, implicit-def %0:vgpr_32
+             %1:vgpr_32 = V_XOR_B32_e32 8, %0, implicit $exec
+             S_NOP 0, implicit-def %2:vreg_64, implicit %0
+             S_NOP 0, implicit %2, implicit %0
+             {ending}"
+        )
+    };
+    let live = within("gfx900", [3, 0], &body("S_ENDPGM 0, implicit %1, implicit %0"));
+    assert_eq!((live.traffic.spills, live.count(Opcode::V_XOR_B32_e32)), (0, 1));
+    let dead = within("gfx900", [3, 0], &body("S_ENDPGM 0, implicit %1"));
+    assert_eq!(dead.traffic.spills, 2);
+    let changed =
+        "%0:vgpr_32 = V_NOT_B32_e32 %0, implicit $exec\nS_ENDPGM 0, implicit %1, implicit %0";
+    assert_eq!(within("gfx900", [3, 0], &body(changed)).traffic.spills, 2);
+}
+
+#[test]
+fn a_reload_waits_until_the_mask_is_restored() {
+    let body = format!(
+        "bb.0:
+           S_NOP 0, implicit-def %0:vgpr_32, implicit-def %1:sreg_64
+           %2:sreg_64 = COPY $exec
+           $exec = S_MOV_B64_term %1
+           S_CBRANCH_EXECZ %bb.2, implicit $exec
+         bb.1:
+           {}
+         bb.2:
+           $exec = S_OR_B64 $exec, %2, implicit-def $scc
+           S_ENDPGM 0, implicit %0",
+        squeeze(2)
+    );
+    let outcome = within("gfx900", [2, 0], &body);
+    assert_eq!(outcome.traffic.spills, 2);
+    assert!(outcome.block(2)[0].starts_with("$exec = S_OR_B64"), "{:#?}", outcome.block(2));
+}
+
+#[test]
+fn sgprs_spill_to_the_lanes_of_a_reserved_vgpr() {
+    let body = "S_NOP 0, implicit-def %0:sgpr_128
+        S_NOP 0, implicit-def %1:sgpr_128
+        S_NOP 0, implicit %1
+        S_ENDPGM 0, implicit %0";
+    let outcome =
+        try_allocate("gfx942", Limits { sgprs: Some(4), ..Limits::default() }, body).unwrap();
+    assert_eq!(outcome.traffic.spills, 0);
+    assert_eq!(outcome.causes(), [(Refuge::VgprLane, Cause::Peak)]);
+    assert_eq!(outcome.function.info_list("wwmReservedRegs").collect::<Vec<_>>(), ["$vgpr0"]);
+}
+
+#[test]
+fn a_call_keeps_values_in_callee_saved_registers_and_saves_the_return_address() {
+    let body = "S_NOP 0, implicit-def %0:vgpr_32, implicit-def %1:ccr_sgpr_64
+        $sgpr30_sgpr31 = SI_CALL %1, 0, csr_amdgpu
+        $sgpr30_sgpr31 = SI_CALL %1, 0, csr_amdgpu
+        SI_RETURN implicit %0";
+    let outcome = try_allocate("gfx900", Limits::default(), body).unwrap();
+    let code = outcome.block(0);
+    assert!(code[1].starts_with("$vgpr40 = SI_SPILL_S32_TO_VGPR killed $sgpr30"), "{code:#?}");
+    assert!(code[code.len() - 1].ends_with("$vgpr41"), "{code:#?}");
+}
+
+#[test]
+fn a_whole_wave_value_has_its_register_to_itself() {
+    let body =
+        "%0:sreg_64 = ENTER_STRICT_WWM -1, implicit-def $exec, implicit-def $scc, implicit $exec
+        %1:vgpr_32 = V_MOV_B32_e32 0, implicit $exec
+        $exec = EXIT_STRICT_WWM %0
+        S_NOP 0, implicit %1
+        S_NOP 0, implicit-def %2:vgpr_32
+        S_ENDPGM 0, implicit %2";
+    let outcome = try_allocate("gfx900", Limits::default(), body).unwrap();
+    assert_eq!(outcome.function.info_list("wwmReservedRegs").collect::<Vec<_>>(), ["$vgpr0"]);
+    assert!(outcome.block(0)[5].ends_with("$vgpr1"));
+}
+
+#[test]
+fn phis_sequences_and_ties_are_coalesced() {
+    let body = "bb.0:
+          S_NOP 0, implicit-def %0:vgpr_32, implicit-def %1:vgpr_32
+        bb.1:
+          %2:vgpr_32 = PHI %0, %bb.0, %3, %bb.1
+          %3:vgpr_32 = V_FMAC_F32_e32 %1, %1, %2, implicit $mode, implicit $exec
+          S_CBRANCH_SCC1 %bb.1, implicit undef $scc
+        bb.2:
+          %4:vreg_64_align2 = REG_SEQUENCE %1, %subreg.sub0, %3, %subreg.sub1
+          S_ENDPGM 0, implicit %4";
+    assert_eq!(within("gfx90a", [2, 0], body).traffic, Traffic::default());
+}
+
+#[test]
+fn a_target_occupancy_is_met_by_spilling() {
+    let body = "S_NOP 0, implicit-def %0:vreg_512
+        S_NOP 0, implicit-def %1:vreg_512
+        S_NOP 0, implicit %1
+        S_ENDPGM 0, implicit %0";
+    let at = |occupancy| {
+        try_allocate("gfx900", Limits { occupancy, ..Limits::default() }, body).unwrap()
+    };
+    assert_eq!((at(None).explanation.limits.vgpr, at(None).traffic.spills), (32, 0));
+    assert_eq!((at(Some(10)).explanation.limits.vgpr, at(Some(10)).traffic.spills), (24, 16));
+}
+
+#[test]
+fn the_explanation_follows_a_lane_into_scratch_and_back() {
+    let body = format!("S_NOP 0, implicit-def %0:vgpr_32\n{}\nS_ENDPGM 0, implicit %0", squeeze(2));
+    let stays = within("gfx900", [2, 0], &body).explanation.stays;
+    let locations: Vec<_> =
+        stays.iter().take(3).map(|stay| (stay.first, stay.last, stay.location)).collect();
+    let register = Location::Register(RegisterFile::Vgpr, 0);
+    assert_eq!(locations, [(0, 0, register), (1, 2, Location::Scratch(0)), (3, 3, register)]);
+}
+
+#[test]
+fn a_refusal_names_the_instruction_its_need_and_the_budget() {
+    let refusal = |limits, body: &str| try_allocate("gfx900", limits, body).err().unwrap().problem;
+    let three = Limits { vgprs: Some(3), ..Limits::default() };
+    assert_eq!(refusal(three, &squeeze(4)), "S_NOP needs 4 VGPRs at once, and the budget has 3");
+    assert_eq!(refusal(three, "S_ENDPGM 0, implicit undef %0:_(s32)"), "%0 has no register class");
+}
