@@ -20,7 +20,8 @@ pub struct Explanation {
     pub limits: RegisterCounts,
     /// An estimate of the spill traffic that these limits make unavoidable.
     pub spill_floor: u64,
-    /// Where each lane of each virtual register is over time, by register, lane and time.
+    /// Where each lane of each virtual register is over time, by register, lane and time. A copy
+    /// that shares the lanes of its source while both are live is listed under one of the two.
     pub stays: Vec<Stay>,
     /// Each value that had to leave its file, in the order of the instructions to blame.
     pub spills: Vec<Spill>,

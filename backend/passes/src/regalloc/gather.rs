@@ -3,6 +3,7 @@
 use mirscope_amdgpu::{Opcode, PhysicalRegister, RegisterFile, Subtarget, lowest_lanes};
 use mirscope_mir::{Function, Instruction, OperandKind, Register, RegisterOperand, VirtualId};
 
+use super::aliases::Aliases;
 use super::constraints::{Constraints, first_file};
 use super::exec::{ExecFacts, is_vector};
 use super::machine::Machine;
@@ -14,13 +15,17 @@ use super::timeline::{Step, Timeline};
 
 const BOTH_HALVES: u8 = 0b11;
 
-pub fn gather<'a>(
-    function: &Function,
-    timeline: &'a Timeline,
-    exec: &'a ExecFacts,
-    machine: &Machine,
-    family: Family,
-) -> Problem<'a> {
+/// What every round reads.
+#[derive(Clone, Copy)]
+pub struct Input<'a> {
+    pub function: &'a Function,
+    pub timeline: &'a Timeline,
+    pub exec: &'a ExecFacts,
+    pub aliases: &'a Aliases,
+}
+
+pub fn gather<'a>(input: Input<'a>, machine: &Machine, family: Family) -> Problem<'a> {
+    let Input { function, timeline, exec, aliases } = input;
     let (open, unstructured) = match family {
         Family::Scalar => (&exec.scalar_open[..], &[][..]),
         Family::WholeWave => (&exec.never_open[..], &[][..]),
@@ -29,6 +34,7 @@ pub fn gather<'a>(
     let mut gatherer = Gatherer {
         function,
         exec,
+        aliases,
         machine,
         constraints: Constraints::new(&machine.subtarget),
         first_lanes: vec![None; function.virtuals().len()],
@@ -62,6 +68,7 @@ pub fn gather<'a>(
 struct Gatherer<'a, 'f> {
     function: &'f Function,
     exec: &'a ExecFacts,
+    aliases: &'a Aliases,
     machine: &'f Machine,
     constraints: Constraints,
     first_lanes: Vec<Option<u32>>,
@@ -167,6 +174,9 @@ impl<'a, 'f> Gatherer<'a, 'f> {
                     && self.width(to.operand) == self.width(from.operand) =>
             {
                 for offset in 0..self.width(to.operand) {
+                    if self.lane(to.operand, offset) == self.lane(from.operand, offset) {
+                        continue;
+                    }
                     let [to, from] =
                         [(to, Effect::Write), (from, Effect::None)].map(|(site, effect)| {
                             self.add_operand(site, offset..offset + 1, [true; 2], 0, |_| effect)
@@ -202,7 +212,11 @@ impl<'a, 'f> Gatherer<'a, 'f> {
         });
         for (position, offset) in (position..).zip(offsets) {
             let halves = self.halves(operand, offset);
-            let loses_all = operand.is_undef() && operand.as_virtual().is_some();
+            let own_lane = operand.sub_register.map_or(0, |part| part.index()) + offset;
+            let loses_all = operand.is_undef()
+                && operand
+                    .as_virtual()
+                    .is_some_and(|id| !self.aliases.is_shared(id, own_lane.into()));
             let access = Access {
                 step,
                 position: Some(position),
@@ -228,7 +242,9 @@ impl<'a, 'f> Gatherer<'a, 'f> {
         {
             let first = self.first_lane(id);
             for offset in 0..self.bits(id).div_ceil(32) {
-                if part.lanes() >> (2 * offset) & 0b11 != 0b11 {
+                if part.lanes() >> (2 * offset) & 0b11 != 0b11
+                    && !self.aliases.is_shared(id, offset)
+                {
                     self.forget(site.step, first + offset, BOTH_HALVES);
                 }
             }
@@ -316,21 +332,23 @@ impl<'a, 'f> Gatherer<'a, 'f> {
     }
 
     fn first_lane(&mut self, id: VirtualId) -> u32 {
+        let (id, offset) = self.aliases.host(id);
         let (count, lanes) = (self.bits(id).div_ceil(32) as u8, &mut self.problem.lanes);
-        *self.first_lanes[id.index()].get_or_insert_with(|| {
-            let file = self.function.virtual_register(id).class().and_then(first_file);
-            let home = Place::of(file.unwrap_or(RegisterFile::Vgpr));
-            let files = match self.problem.family {
-                Family::Vector if self.machine.subtarget.gpu.has_agprs() => [true; 2],
-                _ => Place::FILES.map(|file| file == home),
-            };
-            lanes.extend((0..count).map(|index| Lane {
-                owner: Owner::Virtual(id, index),
-                home,
-                files,
-            }));
-            (lanes.len() - usize::from(count)) as u32
-        })
+        u32::from(offset)
+            + *self.first_lanes[id.index()].get_or_insert_with(|| {
+                let file = self.function.virtual_register(id).class().and_then(first_file);
+                let home = Place::of(file.unwrap_or(RegisterFile::Vgpr));
+                let files = match self.problem.family {
+                    Family::Vector if self.machine.subtarget.gpu.has_agprs() => [true; 2],
+                    _ => Place::FILES.map(|file| file == home),
+                };
+                lanes.extend((0..count).map(|index| Lane {
+                    owner: Owner::Virtual(id, index),
+                    home,
+                    files,
+                }));
+                (lanes.len() - usize::from(count)) as u32
+            })
     }
 
     /// An AGPR can be given only inline constants. A lane that is just a literal stays out of

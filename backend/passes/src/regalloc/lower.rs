@@ -9,14 +9,17 @@ use super::constraints::first_file;
 use super::exec::{is_vector, prologue_length};
 use crate::{Options, Pass, PassError, edit, mac_fold};
 
-pub fn lower(function: &mut Function, options: &Options) -> Result<(), PassError> {
+/// Returns whether there was anything to lower.
+pub fn lower(function: &mut Function, options: &Options) -> Result<bool, PassError> {
     for instruction in function.instructions() {
         check_selected(function, instruction).map_err(|problem| refuse(instruction, problem))?;
     }
-    if function.instructions().iter().any(Instruction::is_phi) {
+    let has_phis = function.instructions().iter().any(Instruction::is_phi);
+    if has_phis {
         lower_phis(function)?;
     }
-    if function.instructions().iter().any(needs_copies) {
+    let has_ties = function.instructions().iter().any(needs_copies);
+    if has_ties {
         mac_fold::lower_ties(function, options)
             .map_err(|error| PassError::unsuitable(Pass::Regalloc, error.line, error.problem))?;
     }
@@ -24,7 +27,7 @@ pub fn lower(function: &mut Function, options: &Options) -> Result<(), PassError
         Some(instruction) => {
             Err(refuse(instruction, "tied operands name different parts of one register"))
         }
-        None => Ok(()),
+        None => Ok(has_phis || has_ties),
     }
 }
 

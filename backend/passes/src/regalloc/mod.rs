@@ -44,6 +44,7 @@
 //!    never moved or spilled, and their physical registers hold no other kind of value anywhere.
 //!    Nor do the VGPRs whose lanes hold spilled SGPRs. Both kinds are listed in `wwmReservedRegs`.
 
+mod aliases;
 mod assign;
 mod board;
 mod candidates;
@@ -81,13 +82,16 @@ mod transfers;
 mod webs;
 
 use mirscope_amdgpu::Opcode;
-use mirscope_analysis::{ControlFlow, Loops};
+use mirscope_analysis::{ControlFlow, Liveness, Loops};
 use mirscope_mir::Function;
 use serde::{Deserialize, Serialize};
 
 use crate::remark::Remarks;
 use crate::{Options, PassError};
+use aliases::Aliases;
+use exec::ExecFacts;
 pub use explanation::{Cause, Explanation, Location, Refuge, Spill, Stay};
+use gather::Input;
 use machine::Machine;
 use timeline::Timeline;
 pub use traffic::Traffic;
@@ -119,22 +123,25 @@ pub struct Allocation {
 /// Replaces the virtual registers of `function` with physical ones.
 pub fn allocate(function: &mut Function, options: &Options) -> Result<Allocation, PassError> {
     crate::pass::check_understood(crate::Pass::Regalloc, function)?;
-    lower::lower(function, options)?;
+    let was_lowered = lower::lower(function, options)?;
     let flow = ControlFlow::new(function);
     let loops = Loops::new(function, &flow);
     let mut isolated = Vec::new();
     loop {
         let timeline = Timeline::new(function, &loops);
         let mut machine = Machine::new(function, options.subtarget, &options.limits);
+        let exec = ExecFacts::new(function, &timeline);
+        // LLVM's coalescer has already been through code that needs no lowering.
+        let aliases = if was_lowered && isolated.is_empty() {
+            let liveness = Liveness::new(function, &flow, options.subtarget.wave_size);
+            Aliases::find(function, &liveness, &exec.whole_wave)
+        } else {
+            Aliases::none(function)
+        };
+        let input = Input { function, timeline: &timeline, exec: &exec, aliases: &aliases };
         let mut explanation = Explanation::default();
         let aims_higher = options.limits.occupancy.is_none();
-        match rounds::allocate_families(
-            function,
-            &timeline,
-            &mut machine,
-            aims_higher,
-            &mut explanation,
-        ) {
+        match rounds::allocate_families(input, &mut machine, aims_higher, &mut explanation) {
             Ok(edits) => {
                 let lowered = function.clone();
                 let origins = edits.apply(function, &timeline, &machine);

@@ -3,32 +3,29 @@
 use mirscope_amdgpu::{OpcodeFlags, RegisterCounts, RegisterFile};
 use mirscope_mir::Function;
 
-use super::exec::ExecFacts;
 use super::explanation::{Explanation, Impossible};
-use super::gather::gather;
+use super::gather::{Input, gather};
 use super::graph::Graph;
 use super::machine::{Machine, preserved};
 use super::problem::{Family, Place, Problem};
 use super::register_set::{RegisterSet, VCC};
 use super::rewrite::Edits;
 use super::round::{Solution, solve};
-use super::timeline::Timeline;
 use super::{content, cut, files};
 
 /// How many occupancy steps are tried without spilling before the whole budget is used.
 const STEPS_TRIED: usize = 3;
 
 pub fn allocate_families(
-    function: &Function,
-    timeline: &Timeline,
+    input: Input,
     machine: &mut Machine,
     aims_higher: bool,
     explanation: &mut Explanation,
 ) -> Result<Edits, Impossible> {
-    let exec = ExecFacts::new(function, timeline);
+    let Input { function, exec, .. } = input;
     let mut edits = Edits::new(function);
 
-    let problem = gather(function, timeline, &exec, machine, Family::Scalar);
+    let problem = gather(input, machine, Family::Scalar);
     let graph = build(&problem);
     let supply = machine.supply(RegisterFile::Sgpr, [machine.limits.sgpr, 0]);
     let solution =
@@ -55,7 +52,7 @@ pub fn allocate_families(
         edits.whole_wave = edits.sgpr_holders.iter().copied().collect();
     }
     if exec.whole_wave.contains(&true) {
-        let problem = gather(function, timeline, &exec, machine, Family::WholeWave);
+        let problem = gather(input, machine, Family::WholeWave);
         let graph = build(&problem);
         let mut supply = machine.supply(RegisterFile::Vgpr, [most_vgprs, 0]);
         supply.allowed[0] = unnamed & !edits.whole_wave;
@@ -67,7 +64,7 @@ pub fn allocate_families(
     }
     machine.reserve(RegisterFile::Vgpr, edits.whole_wave);
 
-    let problem = gather(function, timeline, &exec, machine, Family::Vector);
+    let problem = gather(input, machine, Family::Vector);
     let mut graph = build(&problem);
     files::choose(&mut graph, &machine.subtarget, [machine.limits.vgpr, machine.limits.agpr]);
     let (solution, counts) =

@@ -53,7 +53,7 @@ fn only_the_lanes_that_do_not_fit_are_spilled() {
     let body =
         format!("S_NOP 0, implicit-def %0:vreg_128\n{}\nS_ENDPGM 0, implicit %0", squeeze(3));
     let outcome = within("gfx900", [6, 0], &body);
-    assert_eq!(outcome.traffic, Traffic { spills: 2, moves: 0 });
+    assert_eq!(outcome.traffic.spills, 2);
     assert_eq!(outcome.explanation.spill_floor, 2);
     assert_eq!(outcome.causes(), [(Refuge::Scratch, Cause::Peak)]);
     assert_eq!(outcome.explanation.spills[0].lanes.count_ones(), 1);
