@@ -85,7 +85,7 @@ impl<'a> Emitter<'a> {
             (_, Some(to), Spot::Memory(slot), _) => self.load(to, slot),
             (_, Some(to), Spot::Constant(value), _) => {
                 let opcode = match to.file() {
-                    RegisterFile::Sgpr => Opcode::S_MOV_B32,
+                    RegisterFile::Sgpr | RegisterFile::Special => Opcode::S_MOV_B32,
                     RegisterFile::Agpr => Opcode::V_ACCVGPR_WRITE_B32_e64,
                     _ => Opcode::V_MOV_B32_e32,
                 };
@@ -103,7 +103,7 @@ impl<'a> Emitter<'a> {
 
     fn store(&mut self, from: PhysicalRegister, slot: u32) -> Instruction {
         match from.file() {
-            RegisterFile::Sgpr => {
+            RegisterFile::Sgpr | RegisterFile::Special => {
                 let (holder, lane) = self.lane_of(slot);
                 let operands = [written(holder), read(from), lane, read(holder)];
                 Instruction::new(Opcode::SI_SPILL_S32_TO_VGPR, operands)
@@ -115,7 +115,7 @@ impl<'a> Emitter<'a> {
 
     fn load(&mut self, to: PhysicalRegister, slot: u32) -> Instruction {
         match to.file() {
-            RegisterFile::Sgpr => {
+            RegisterFile::Sgpr | RegisterFile::Special => {
                 let (holder, lane) = self.lane_of(slot);
                 Instruction::new(
                     Opcode::SI_RESTORE_S32_FROM_VGPR,
