@@ -47,6 +47,7 @@
 mod aliases;
 mod assign;
 mod board;
+pub mod checker;
 mod candidates;
 mod constraints;
 mod content;
