@@ -1,6 +1,6 @@
 //! Gives allocated code its live-ins, and its `killed` and `dead` flags.
 
-use mirscope_amdgpu::{PhysicalRegister, RegisterFile, SubRegister};
+use mirscope_amdgpu::{Opcode, PhysicalRegister, RegisterFile, SubRegister};
 use mirscope_analysis::{ControlFlow, Liveness, Point, Variable};
 use mirscope_mir::{Function, LiveIn, RegisterFlags};
 
@@ -63,7 +63,9 @@ pub fn recompute(function: &mut Function, flow: &ControlFlow, machine: &Machine)
                 && machine.is_ordinary(register)
                 && liveness.variables().of_physical(register).zip(register.indices()).all(ends)
             {
-                flags.set(RegisterFlags::DEAD, operand.is_def());
+                // The caller reads a restored callee-saved register, though no operand says so.
+                let is_restore = instruction.is(Opcode::SI_RESTORE_S32_FROM_VGPR);
+                flags.set(RegisterFlags::DEAD, operand.is_def() && !is_restore);
                 flags.set(RegisterFlags::KILLED, operand.reads());
             }
             if flags != operand.flags {
