@@ -1,7 +1,7 @@
 //! Where code may be inserted, by the rules about the exec mask in the parent module.
 
 use mirscope_amdgpu::{Opcode, OpcodeFlags, PhysicalRegister, RegisterFile};
-use mirscope_mir::{Function, Instruction, Register, RegisterOperand};
+use mirscope_mir::{BlockId, Function, Instruction, Register, RegisterOperand};
 
 use super::timeline::{Step, Timeline};
 
@@ -28,7 +28,8 @@ impl ExecFacts {
         let has_quads = function.instructions().iter().any(|instruction| {
             matches!(instruction.opcode(), Some(Opcode::S_WQM_B32 | Opcode::S_WQM_B64))
         });
-        for block in &timeline.blocks {
+        let is_slept_through = slept_through(function, timeline);
+        for (block, is_slept_through) in timeline.blocks.iter().zip(is_slept_through) {
             let any = |step, test: &dyn Fn(&Instruction) -> bool| {
                 timeline.code(function, step).iter().any(test)
             };
@@ -47,8 +48,10 @@ impl ExecFacts {
             let mut is_strict = false;
             for step in block.entry + 1..=block.exit {
                 facts.scalar_open[step as usize] = step <= first_terminator;
-                facts.vector_open[step as usize] =
-                    step <= first_terminator && step > prologue_end && !is_strict;
+                facts.vector_open[step as usize] = step <= first_terminator
+                    && step > prologue_end
+                    && !is_strict
+                    && !is_slept_through;
                 for instruction in timeline.code(function, step) {
                     let is_structured = step >= first_terminator
                         || (step <= prologue_end && wakes_threads(instruction));
@@ -81,6 +84,35 @@ pub fn prologue_length(function: &Function, code: &[Instruction]) -> usize {
     let leading =
         code.iter().take_while(|instruction| !touches_vectors(function, instruction)).count();
     code[..leading].iter().rposition(wakes_threads).map_or(0, |last| last + 1)
+}
+
+/// For each block, whether threads may pass it asleep on their way to a prologue. They do where
+/// one `S_OR` ends two nested regions, and where the edge out of a region was split.
+fn slept_through(function: &Function, timeline: &Timeline) -> Vec<bool> {
+    let code = |block: u32| function.instructions_of(BlockId(block));
+    let reach = |mut pending: Vec<u32>, next: &dyn Fn(u32) -> Vec<u32>| {
+        let mut is_reached = vec![false; timeline.blocks.len()];
+        pending = pending.into_iter().flat_map(next).collect();
+        while let Some(block) = pending.pop() {
+            let stops = |found| touches_vectors(function, found) || wakes_threads(found);
+            if !is_reached[block as usize] && !code(block).iter().any(stops) {
+                is_reached[block as usize] = true;
+                pending.extend(next(block));
+            }
+        }
+        is_reached
+    };
+    let blocks = 0..timeline.blocks.len() as u32;
+    let sleeps = |&block: &u32| {
+        let terminators = code(block).iter().rev().take_while(|i| i.has(OpcodeFlags::TERMINATOR));
+        terminators.filter(|found| !wakes_threads(found)).any(writes_exec)
+    };
+    let after_sleep = reach(blocks.clone().filter(sleeps).collect(), &|block| {
+        function.block(BlockId(block)).successors().iter().map(|next| next.block.0).collect()
+    });
+    let waking = blocks.filter(|&block| prologue_length(function, code(block)) > 0).collect();
+    let before_wake = reach(waking, &|block| timeline.blocks[block as usize].predecessors.clone());
+    after_sleep.into_iter().zip(before_wake).map(|(after, before)| after && before).collect()
 }
 
 pub fn is_vector(function: &Function, operand: &RegisterOperand) -> bool {

@@ -98,7 +98,10 @@ impl Machine {
     }
 
     pub fn callee_saved(&self, file: RegisterFile) -> RegisterSet {
-        self.callee_saved[file as usize] & !self.reserved[file as usize]
+        // llc's prologue looks after the stack and frame pointers, but not the base pointer.
+        let managed = [STACK_POINTER, STACK_POINTER + 1].into_iter();
+        let managed: RegisterSet = managed.filter(|_| file == RegisterFile::Sgpr).collect();
+        self.callee_saved[file as usize] & !managed
     }
 
     /// The registers below `limit` that are not reserved.

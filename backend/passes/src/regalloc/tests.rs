@@ -234,3 +234,30 @@ fn a_refusal_names_the_instruction_its_need_and_the_budget() {
     assert_eq!(refusal(three, &squeeze(4)), "S_NOP needs 4 VGPRs at once, and the budget has 3");
     assert_eq!(refusal(three, "S_ENDPGM 0, implicit undef %0:_(s32)"), "%0 has no register class");
 }
+
+#[test]
+fn nothing_is_spilled_in_a_block_that_threads_sleep_through() {
+    let body = format!(
+        "bb.0:
+          S_NOP 0, implicit-def %0:vgpr_32
+        bb.1:
+          S_NOP 0, implicit-def %0, implicit %0
+          $exec = S_ANDN2_B64_term $exec, 1, implicit-def $scc
+          S_CBRANCH_EXECNZ %bb.1, implicit $exec
+        bb.2:
+          S_NOP 1
+        bb.3:
+          $exec = S_OR_B64 $exec, -1, implicit-def $scc
+          {}
+          S_ENDPGM 0, implicit %0",
+        squeeze(2)
+    );
+    assert_eq!(within("gfx900", [2, 0], &body).block(2), ["S_NOP 1"]);
+}
+
+#[test]
+fn a_restored_callee_saved_register_is_not_marked_dead() {
+    let outcome = within("gfx900", [2, 0], "S_NOP 0, implicit-def $sgpr34\nSI_RETURN");
+    let restore = "$sgpr34 = SI_RESTORE_S32_FROM_VGPR";
+    assert!(outcome.block(0).iter().any(|line| line.starts_with(restore)));
+}
