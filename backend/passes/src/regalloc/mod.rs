@@ -34,7 +34,8 @@
 //! 1. No vector instruction is inserted after a block's first terminator, or before the end of its
 //!    prologue. The prologue runs to the last `S_OR_B32`, `S_OR_B64` or `S_OR_SAVEEXEC` (or `_term`
 //!    form) that writes exec before any instruction with a vector operand. Threads sleep and wake
-//!    only there in structured code, so each follows edges of the control-flow graph.
+//!    only there in structured code, so each follows edges of the control-flow graph. Nor is one
+//!    inserted in a block of scalar code that lies between such a terminator and a prologue.
 //! 2. Any other write of exec is unstructured, and so is every write in a function with `S_WQM`.
 //!    (`COPY $exec, implicit-def $exec` writes nothing.) A lane that is live across such a write
 //!    has one home for its whole life: one register, or one stack slot that is stored after each
@@ -47,8 +48,8 @@
 mod aliases;
 mod assign;
 mod board;
-pub mod checker;
 mod candidates;
+pub mod checker;
 mod constraints;
 mod content;
 mod cut;
@@ -59,6 +60,8 @@ mod files;
 mod flags;
 mod floor;
 mod gather;
+#[cfg(any(test, feature = "generator"))]
+pub mod generator;
 mod graph;
 mod lower;
 mod machine;
@@ -147,6 +150,7 @@ pub fn allocate(function: &mut Function, options: &Options) -> Result<Allocation
                 let lowered = function.clone();
                 let origins = edits.apply(function, &timeline, &machine);
                 flags::recompute(function, &flow, &machine);
+                checker::check(&lowered, function, &origins, options)?;
                 return Ok(Allocation { lowered, origins, explanation });
             }
             Err(impossible) => {

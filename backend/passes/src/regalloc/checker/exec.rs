@@ -8,8 +8,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::order::{Alignment, Row};
 use super::registers::{Registers, Set};
 use super::shapes::{
-    Addition, Transfer, addition, defs, has_vector_operand, is_exec, is_vector, is_vector_file,
-    reads, transfer, writes_exec,
+    Addition, Transfer, addition, defs, is_exec, is_vector, is_vector_file, reads, runs_on_vectors,
+    transfer, writes_exec,
 };
 use super::{Case, Fault, Rule, fault_in};
 
@@ -45,7 +45,7 @@ fn classify(input: &Function) -> FxHashMap<usize, ExecWrite> {
         for (index, instruction) in
             block.instructions().zip(&input.instructions()[block.instructions()])
         {
-            is_prologue = is_prologue && !has_vector_operand(input, instruction);
+            is_prologue = is_prologue && !runs_on_vectors(input, instruction);
             if !writes_exec(instruction) {
                 continue;
             }
@@ -72,6 +72,7 @@ fn wakes(instruction: &Instruction) -> bool {
                 | O::S_OR_B64_term
                 | O::S_OR_SAVEEXEC_B32
                 | O::S_OR_SAVEEXEC_B64
+                | O::SI_END_CF
         )
     )
 }
@@ -90,8 +91,7 @@ fn is_masked_insertion(case: &Case, row: Row) -> bool {
     row.is_inserted()
         && row.output().is_some_and(|index| {
             let instruction = &case.output.instructions()[index];
-            has_vector_operand(case.output, instruction)
-                && !matches!(transfer(instruction), Some(Transfer::Marker))
+            runs_on_vectors(case.output, instruction)
                 && !matches!(addition(instruction), Some(Addition::Lane { .. }))
         })
 }
@@ -109,7 +109,7 @@ fn check_wakes(
     let mut ends = vec![None; input.blocks().len()];
     let mut is_passable = vec![false; input.blocks().len()];
     for id in input.block_ids() {
-        let is_scalar = |index: &usize| !has_vector_operand(input, &input.instructions()[*index]);
+        let is_scalar = |index: &usize| !runs_on_vectors(input, &input.instructions()[*index]);
         let all = input.block(id).instructions();
         let scalar = all.start..all.start + all.clone().take_while(is_scalar).count();
         let mut wakers = scalar.clone().filter(|index| wakes(&input.instructions()[*index]));
@@ -276,7 +276,7 @@ fn check_repeats(
     for &row in alignment.rows.iter().filter(|_| !writes.is_empty()) {
         let Row::Repeated { input: origin, output: index } = row else { continue };
         let before = &input.instructions()[origin as usize];
-        if !has_vector_operand(input, before) || scalar_sources(before).next().is_none() {
+        if !runs_on_vectors(input, before) || scalar_sources(before).next().is_none() {
             continue;
         }
         let (loops, written) = facts.get_or_insert_with(|| written_in_loops(case));

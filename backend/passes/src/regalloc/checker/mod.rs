@@ -37,6 +37,8 @@ mod registers;
 mod shapes;
 mod snapshots;
 mod steps;
+#[cfg(test)]
+mod tests;
 mod values;
 
 use mirscope_analysis::ControlFlow;

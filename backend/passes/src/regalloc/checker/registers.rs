@@ -2,11 +2,8 @@
 
 use std::ops::Range;
 
-use mirscope_amdgpu::{
-    CallingConvention, FunctionLimits, PhysicalRegister, RegisterCounts, RegisterFile,
-    RegisterMask, Resources,
-};
-use mirscope_analysis::ReservedRegisters;
+use mirscope_amdgpu::{PhysicalRegister, RegisterCounts, RegisterFile, RegisterMask, Resources};
+use mirscope_analysis::{ReservedRegisters, function_limits};
 use mirscope_mir::{Function, LiveIn, Operand, OperandKind, RegisterOperand};
 
 use super::Case;
@@ -14,6 +11,8 @@ use crate::Options;
 
 /// How many 32-bit registers there are in all files.
 pub const REGISTER_COUNT: usize = file_start(RegisterFile::ALL.len());
+
+const STACK_AND_FRAME_POINTERS: PhysicalRegister = PhysicalRegister::new(RegisterFile::Sgpr, 32, 2);
 
 /// A set of 32-bit registers, by their [`numbers`].
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -37,16 +36,9 @@ impl Registers {
     pub fn new(case: &Case, options: &Options) -> Self {
         let (input, limits) = (case.input, &options.limits);
         let keyword = input.ir().and_then(|ir| ir.calling_convention.as_deref()).unwrap_or("");
-        let calling_convention = match input.ir() {
-            None if input.info("isEntryFunction") == Some("true") => CallingConvention::Kernel,
-            _ => CallingConvention::from_keyword(keyword),
-        };
-        let function_limits = FunctionLimits {
-            calling_convention,
-            is_hsa: input.triple().is_some_and(|triple| triple.contains("amdhsa")),
-            attributes: input.ir().map_or(Vec::new(), |ir| ir.attributes.to_vec()),
-            lds_bytes: input.info("ldsSize").and_then(|size| size.parse().ok()).unwrap_or(0),
-        };
+        let function_limits = function_limits(input);
+        let is_entry = function_limits.calling_convention.is_entry()
+            || input.info("isEntryFunction") == Some("true");
         let resources = Resources::new(case.subtarget, &function_limits);
         let own = resources.budget();
         let least = |own: u32, asked: Option<u32>| asked.map_or(own, |asked| asked.min(own));
@@ -66,8 +58,12 @@ impl Registers {
             .filter(|&number| !before.overlaps(register_at(number)))
             .for_each(|number| reserved.remove(number));
 
+        if !is_entry {
+            reserved.add(STACK_AND_FRAME_POINTERS);
+        }
+
         let mask = match keyword {
-            _ if calling_convention.is_entry() || keyword.starts_with("amdgpu_cs_chain") => None,
+            _ if is_entry || keyword.starts_with("amdgpu_cs_chain") => None,
             "amdgpu_gfx" | "amdgpu_gfx_whole_wave" => RegisterMask::from_name("csr_amdgpu_si_gfx"),
             _ => RegisterMask::from_name("csr_amdgpu"),
         };

@@ -125,7 +125,8 @@ pub fn is_vector(function: &Function, register: Register) -> bool {
     }
 }
 
-pub fn has_vector_operand(function: &Function, instruction: &Instruction) -> bool {
+pub fn runs_on_vectors(function: &Function, instruction: &Instruction) -> bool {
     !instruction.is_debug()
+        && !matches!(instruction.opcode(), Some(O::KILL | O::IMPLICIT_DEF))
         && instruction.registers().any(|(_, operand)| is_vector(function, operand.register))
 }

@@ -1,0 +1,3 @@
+mod interpreter;
+mod planted;
+mod properties;
