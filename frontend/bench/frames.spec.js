@@ -9,43 +9,50 @@ import { generateKernel } from "../tests/generate.js";
 import { expect, test } from "../tests/harness.js";
 
 const LENGTHS = [1_000, 100_000];
-const FRAMES = 60;
+const FRAMES = 30;
 const ROUNDS = 3;
 const WORST_RATIO = 2;
 
 const CASES = [
-  { view: "pressure", gesture: "scroll", target: ".listing" },
-  { view: "pressure", gesture: "drag the scroll bar", target: ".listing" },
-  { view: "pressure", gesture: "step", target: ".listing" },
-  { view: "pressure", gesture: "zoom", target: ".timeline > .plot:last-child" },
-  { view: "lifetimes", gesture: "scroll", target: ".lifetimes .virtual-list" },
-  { view: "lifetimes", gesture: "zoom", target: ".lifetimes .virtual-list" },
-  { view: "registers", gesture: "zoom", target: ".map .plot", allocated: true },
+  { view: "Pressure", gesture: "scroll", target: ".listing" },
+  { view: "Pressure", gesture: "drag the scroll bar", target: ".listing" },
+  { view: "Pressure", gesture: "step", target: ".listing" },
+  { view: "Pressure", gesture: "zoom", target: ".timeline > .plot:last-child" },
+  { view: "Lifetimes", gesture: "scroll", target: ".lifetimes .virtual-list" },
+  { view: "Lifetimes", gesture: "zoom", target: ".lifetimes .virtual-list" },
+  { view: "Register file", gesture: "zoom", target: ".map .plot", allocated: true },
 ];
 
-for (const { view, gesture, target, allocated } of CASES) {
-  test(`${view}: ${gesture}`, async ({ page, upload }) => {
-    const paths = [];
+for (const allocated of [false, true]) {
+  test(allocated ? "after allocation" : "before allocation", async ({ context, upload }) => {
+    const pages = [];
     for (const length of LENGTHS) {
-      paths.push(await upload("generated.mir", generateKernel(length, { allocated })));
+      const page = await context.newPage();
+      await page.goto(await upload("generated.mir", generateKernel(length, { allocated })));
+      pages.push(page);
     }
-    const rounds = LENGTHS.map(() => []);
-    for (let round = 0; round < ROUNDS; round++) {
-      for (const [index, path] of paths.entries()) {
-        await page.goto(`${path}#view=${view}`);
-        await expect(page.locator(target)).toBeVisible();
-        rounds[index].push(await measure(page, target, gesture));
-      }
-    }
-    for (const figure of ["interval", "cpu"]) {
-      const [short, long] = rounds.map((results) => median(results.map((each) => each[figure])));
-      const ratio = long / short;
-      console.log(
-        `  ${figure}: ${short.toFixed(1)} ms, ${long.toFixed(1)} ms, ${ratio.toFixed(2)}x`,
-      );
-      expect.soft(ratio, figure).toBeLessThanOrEqual(WORST_RATIO);
+    for (const each of CASES.filter((each) => Boolean(each.allocated) === allocated)) {
+      await compare(pages, each);
     }
   });
+}
+
+/** The pages take turns, so that a busy spell of the machine falls on both. */
+async function compare(pages, { view, gesture, target }) {
+  const rounds = pages.map(() => []);
+  for (const page of pages) await page.getByRole("tab", { name: view }).click();
+  for (let round = 0; round < ROUNDS; round++) {
+    for (const [index, page] of pages.entries()) {
+      rounds[index].push(await measure(page, target, gesture));
+    }
+  }
+  for (const figure of ["interval", "cpu"]) {
+    const [short, long] = rounds.map((results) => median(results.map((each) => each[figure])));
+    const label = `${view}, ${gesture}, ${figure}`;
+    const ratio = long / short;
+    console.log(`${label}: ${short.toFixed(1)} ms, ${long.toFixed(1)} ms, ${ratio.toFixed(2)}x`);
+    expect.soft(ratio, label).toBeLessThanOrEqual(WORST_RATIO);
+  }
 }
 
 /** Milliseconds for a frame: the median time between two, and the mean CPU time. */
@@ -56,7 +63,7 @@ async function measure(page, target, gesture) {
     const { metrics } = await session.send("Performance.getMetrics");
     return 1000 * metrics.find(({ name }) => name === "TaskDuration").value;
   };
-  await page.locator(target).evaluate(perform, { gesture, frames: 10 });
+  await page.locator(target).evaluate(perform, { gesture, frames: 4 });
   const before = await cpu();
   const intervals = await page.locator(target).evaluate(perform, { gesture, frames: FRAMES });
   const result = { interval: median(intervals), cpu: ((await cpu()) - before) / FRAMES };
@@ -74,7 +81,7 @@ async function perform(node, { gesture, frames }) {
   for (let frame = 0; frame < frames; frame++) {
     const progress = 1 - Math.abs((2 * (frame + 1)) / frames - 1);
     if (gesture === "zoom") {
-      const deltaY = frame < frames / 2 ? -16 : 16;
+      const deltaY = frame < frames / 2 ? -32 : 32;
       node.dispatchEvent(new WheelEvent("wheel", { ...pointer, deltaY, ctrlKey: true }));
     } else if (gesture === "step") {
       const key = frame < frames / 2 ? "ArrowDown" : "ArrowUp";

@@ -93,7 +93,8 @@ impl Layout<'_> {
         // Where the files are separate, each is held to the steps on its own.
         let apart = peak.agpr > 0 && !target.choice.subtarget.gpu.has_unified_vector_file();
         let each = if apart { " each" } else { "" };
-        let most = target.resources.most_waves();
+        let next = self.summary.occupancy_detail.as_ref().and_then(|detail| detail.next.as_ref());
+        let most = target.resources.most_waves().max(next.map_or(0, |next| next.waves));
         let mut steps = target.resources.steps();
         // With fewer registers still, something else would hold the waves back.
         steps.truncate(steps.partition_point(|step| step.waves < most) + 1);

@@ -180,7 +180,7 @@ export function looking({ store }, views) {
     ["Tabs", Object.fromEntries(tabs)],
     ["Zoom in, out", { w: () => store.zoomBy(2 / 3), s: () => store.zoomBy(3 / 2) }],
     ["Pan left, right", { a: () => store.panBy(-0.15), d: () => store.panBy(0.15) }],
-    ["Zoom to the range, to everything", { z: toRange, 0: () => store.set({ zoom: null }) }],
+    ["Zoom to everything, to the range", { 0: () => store.set({ zoom: null }), z: toRange }],
     ["Compact or full text", { t: toggleText }],
   ];
 }

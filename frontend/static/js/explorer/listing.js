@@ -132,10 +132,14 @@ export class Listing {
     }
     const figures = pressure.map(({ file, needed }) => {
       const changed = needed[instruction] !== needed[instruction - 1];
-      return element("span", `figure ${changed ? file : ""}`, `${needed[instruction]}`);
+      return element(
+        "span",
+        `figure ${file} ${changed ? "" : "unchanged"}`,
+        `${needed[instruction]}`,
+      );
     });
     const compact = this.store.state.options.text !== "full";
-    const origin = model.originOf(instruction);
+    const origin = model.ownOriginOf(instruction);
     const node = element(
       "div",
       `row instruction ${model.loopOf(instruction) < 0 ? "" : "in-loop"}`,
@@ -148,7 +152,9 @@ export class Listing {
       ),
       element("code", "mir", ...highlight(code.text[instruction], compact, model.toneOf)),
       instruction === peak && element("span", "tag", "peak"),
-      origin && origin !== model.originOf(instruction - 1) && element("span", "origin", origin),
+      origin &&
+        origin !== model.ownOriginOf(instruction - 1) &&
+        element("span", { className: "origin", title: model.originOf(instruction) }, origin),
     );
     node.classList.toggle("bundled", model.bundled.has(instruction));
     this.#mark(node, instruction);

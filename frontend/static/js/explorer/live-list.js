@@ -58,8 +58,6 @@ export class LiveList {
       element("div", "live-row live-titles", ...titles),
       this.list.element,
     );
-    const hasLongNames = model.registers.name.some((name) => name.length > 6);
-    this.element.classList.toggle("long-names", hasLongNames);
     this.#refresh();
     new ResizeObserver(() => this.#repaint()).observe(this.list.element);
     store.watch(["at"], () => this.#refresh());
@@ -70,6 +68,9 @@ export class LiveList {
     const { model } = this;
     const { at } = this.store.state;
     this.#groups = at === null ? [] : liveGroups(model, at);
+    const values = this.#groups.flatMap((group) => group.values);
+    const hasLongNames = values.some(({ registers }) => model.nameOf(registers).length > 8);
+    this.element.classList.toggle("long-names", hasLongNames);
     if (at === null) {
       fill(this.#heading, element("span", "muted", "Select an instruction to see what is live."));
     } else {
@@ -164,7 +165,7 @@ export class LiveList {
     const hasOrigins = model.data.code.origins.length > 0;
     /** @param {number} def */
     const describe = (def) =>
-      hasOrigins ? model.originOf(def) : opcodeOf(model.data.code.text[def]);
+      hasOrigins ? model.ownOriginOf(def) : opcodeOf(model.data.code.text[def]);
     const last = (def !== undefined && describe(def)) || "";
     const wraps = next !== null && 2 * next < point && model.loopOf(at) >= 0;
 

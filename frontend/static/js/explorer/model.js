@@ -113,6 +113,14 @@ export class Model {
   }
 
   /**
+   * The origin in the function's own source, without the place in what was inlined there.
+   * @param {number} instruction
+   */
+  ownOriginOf(instruction) {
+    return this.originOf(instruction)?.split(" › ")[0];
+  }
+
+  /**
    * The tracked registers that a name covers: a physical tuple has one for each 32 bits.
    * @param {string | null} name
    * @returns {number[]}

@@ -9,7 +9,14 @@ import { countLanes } from "../model.js";
 
 /** @type {Record<string, {label: string, rank: (model: Model, register: number) => number}>} */
 export const ORDERS = {
-  "": { label: "Width × length", rank: (model, register) => -area(model, register, countLanes) },
+  "": {
+    label: "Largest, vector first",
+    rank(model, register) {
+      const isVector = ["vgpr", "agpr"].includes(model.shapeOf(register).file);
+      const size = area(model, register, countLanes);
+      return isVector ? -size - 1 : 1 / (size + 1);
+    },
+  },
   width: { label: "Widest", rank: (model, register) => -model.shapeOf(register).width },
   length: { label: "Longest", rank: (model, register) => -area(model, register, () => 1) },
   start: {
