@@ -24,16 +24,18 @@ const CASES = [
 ];
 
 for (const allocated of [false, true]) {
-  test(allocated ? "after allocation" : "before allocation", async ({ context, upload }) => {
+  test(allocated ? "after allocation" : "before allocation", async ({ browser, upload }) => {
     const pages = [];
     for (const length of LENGTHS) {
-      const page = await context.newPage();
+      // A window each, since a tab in the background gets few frames.
+      const page = await browser.newPage();
       await page.goto(await upload("generated.mir", generateKernel(length, { allocated })));
       pages.push(page);
     }
     for (const each of CASES.filter((each) => Boolean(each.allocated) === allocated)) {
       await compare(pages, each);
     }
+    for (const page of pages) await page.close();
   });
 }
 
