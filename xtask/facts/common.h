@@ -4,6 +4,7 @@
 #include "llvm/CodeGen/TargetInstrInfo.h"
 #include "llvm/CodeGen/TargetRegisterInfo.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
+#include "llvm/MC/MCInst.h"
 #include "llvm/Target/TargetMachine.h"
 
 #include <fstream>
@@ -31,6 +32,16 @@ std::vector<Availability> findProcessors(const llvm::TargetMachine &machine,
                                          const std::vector<Subtarget> &subtargets,
                                          const std::vector<unsigned> &opcodes);
 
+/// The opcode that encodes `opcode` on this processor's family, or a negative number.
+int encodingOf(unsigned opcode, const llvm::TargetSubtargetInfo &subtarget);
+
+/// An instruction with some value for each operand. Variants 0 and 1 differ in all of them.
+llvm::MCInst exampleOf(unsigned opcode, const llvm::TargetSubtargetInfo &subtarget,
+                       unsigned variant);
+
+bool appearsInMir(const llvm::MCInstrInfo &info, unsigned opcode);
+
+void writeSyntax(const llvm::TargetMachine &machine, const std::vector<Subtarget> &subtargets);
 void writeOpcodes(const llvm::TargetMachine &machine, const std::vector<Subtarget> &subtargets);
 void writeRegisterClasses(const llvm::TargetRegisterInfo &registers);
 void writeSubRegisters(const llvm::TargetRegisterInfo &registers);

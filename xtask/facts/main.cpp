@@ -61,6 +61,7 @@ int main() {
           << subtargets[i + 1].hardwareMode() << '\n';
 
   writeOpcodes(*machine, subtargets);
+  writeSyntax(*machine, subtargets);
   writeRegisterClasses(*subtargets[0].info->getRegisterInfo());
   writeSubRegisters(*subtargets[0].info->getRegisterInfo());
   writeRegisterMasks(*subtargets[0].info->getRegisterInfo());

@@ -94,14 +94,6 @@ public:
   }
 };
 
-/// Encodings for one family of processors are left out, except those that MIR names.
-bool appearsInMir(const MCInstrInfo &info, unsigned opcode) {
-  static const Regex family("_(gfx[0-9]+a?|vi|si|ci)(_|$)");
-  StringRef name = info.getName(opcode);
-  return info.get(opcode).isPseudo() || name.starts_with("IMAGE_") ||
-         name.starts_with("V_DUAL_") || !family.match(name);
-}
-
 std::map<AMDGPU::OpName, std::string> learnOperandNames(const MCInstrInfo &info) {
   std::map<AMDGPU::OpName, std::string> names;
   for (unsigned opcode = 0; opcode < info.getNumOpcodes(); ++opcode)
@@ -173,6 +165,14 @@ std::string describeRelatives(const MCInstrInfo &info, unsigned opcode) {
 }
 
 } // namespace
+
+/// Encodings for one family of processors are left out, except those that MIR names.
+bool appearsInMir(const MCInstrInfo &info, unsigned opcode) {
+  static const Regex family("_(gfx[0-9]+a?|vi|si|ci)(_|$)");
+  StringRef name = info.getName(opcode);
+  return info.get(opcode).isPseudo() || name.starts_with("IMAGE_") ||
+         name.starts_with("V_DUAL_") || !family.match(name);
+}
 
 void writeOpcodes(const TargetMachine &machine, const std::vector<Subtarget> &subtargets) {
   auto out = createDataFile(

@@ -20,6 +20,31 @@ public:
 };
 } // namespace llvm
 
+int encodingOf(unsigned opcode, const TargetSubtargetInfo &subtarget) {
+  return reinterpret_cast<const SIInstrInfo *>(subtarget.getInstrInfo())->pseudoToMCOpcode(opcode);
+}
+
+MCInst exampleOf(unsigned opcode, const TargetSubtargetInfo &subtarget, unsigned variant) {
+  const auto &opcodes = *subtarget.getInstrInfo();
+  const auto &registers = *subtarget.getRegisterInfo();
+  MCInst instruction;
+  instruction.setOpcode(opcode);
+  for (const MCOperandInfo &operand : opcodes.get(opcode).operands()) {
+    int classNumber = opcodes.getOpRegClassID(operand);
+    if (classNumber < 0) {
+      instruction.addOperand(MCOperand::createImm(variant));
+      continue;
+    }
+    auto members = registers.getRegClass(classNumber)->getRegisters();
+    auto numbered = find_if(members, [&](MCPhysReg member) {
+      return StringRef(registers.getName(member)).contains("GPR");
+    });
+    size_t first = numbered == members.end() ? 0 : numbered - members.begin();
+    instruction.addOperand(MCOperand::createReg(members[(first + variant) % members.size()]));
+  }
+  return instruction;
+}
+
 namespace {
 
 class RoundTrip {
@@ -29,26 +54,6 @@ class RoundTrip {
   std::unique_ptr<MCCodeEmitter> encoder;
   std::unique_ptr<MCDisassembler> decoder;
   std::unique_ptr<MCInstPrinter> printer;
-
-  MCInst example(unsigned opcode) const {
-    const auto &registers = *subtarget.getRegisterInfo();
-    MCInst instruction;
-    instruction.setOpcode(opcode);
-    for (const MCOperandInfo &operand : opcodes.get(opcode).operands()) {
-      int classNumber = opcodes.getOpRegClassID(operand);
-      if (classNumber < 0) {
-        instruction.addOperand(MCOperand::createImm(0));
-        continue;
-      }
-      auto members = registers.getRegClass(classNumber)->getRegisters();
-      auto numbered = find_if(members, [&](MCPhysReg member) {
-        return StringRef(registers.getName(member)).contains("GPR");
-      });
-      instruction.addOperand(
-          MCOperand::createReg(numbered == members.end() ? members[0] : *numbered));
-    }
-    return instruction;
-  }
 
   StringRef mnemonic(const MCInst &instruction) const {
     return StringRef(printer->getMnemonic(instruction).first).split(' ').first;
@@ -66,7 +71,7 @@ public:
                                                         *machine.getMCRegisterInfo())) {}
 
   bool succeeds(unsigned opcode) const {
-    MCInst written = example(opcode), read;
+    MCInst written = exampleOf(opcode, subtarget, 0), read;
     SmallString<32> bytes;
     SmallVector<MCFixup> fixups;
     encoder->encodeInstruction(written, bytes, fixups, subtarget);
@@ -99,7 +104,7 @@ std::vector<Availability> findProcessors(const TargetMachine &machine,
     if (canDisassemble(*subtarget.info))
       roundTrip.emplace(machine, *subtarget.info);
     for (auto [index, opcode] : enumerate(opcodes)) {
-      int encoding = reinterpret_cast<const SIInstrInfo *>(info)->pseudoToMCOpcode(opcode);
+      int encoding = encodingOf(opcode, *subtarget.info);
       if (encoding < 0)
         continue;
       const MCInstrDesc &description = info->get(encoding);

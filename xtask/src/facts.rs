@@ -39,7 +39,7 @@ pub fn run(options: &Options) -> Result<()> {
 fn build_generator(sources: &Path, scratch: &Path) -> Result<PathBuf> {
     // As one translation unit, LLVM's headers are parsed only once.
     let unit = scratch.join("all.cpp");
-    let parts = ["main", "opcodes", "processors", "registers"];
+    let parts = ["main", "opcodes", "processors", "registers", "syntax"];
     fs::write(&unit, parts.map(|part| format!("#include \"{part}.cpp\"\n")).concat())?;
     let generator = scratch.join("facts");
     output_of(

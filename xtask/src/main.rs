@@ -1,5 +1,6 @@
 //! Chores that need LLVM or take too long for `cargo test`. Run them with `cargo xtask`.
 
+mod assembly;
 mod bench;
 mod conformance;
 mod facts;
@@ -11,6 +12,7 @@ mod layouts;
 mod llc;
 mod passes;
 mod regalloc;
+mod tally;
 mod timing;
 
 use anyhow::Result;
@@ -25,6 +27,8 @@ enum Task {
     Conformance(conformance::Options),
     /// Time the analysis beside llc, and on growing functions.
     Bench(bench::Options),
+    /// Hold the assembly reader to what llc and llvm-objdump write.
+    Assembly(assembly::Options),
     /// Compare the processor list, register budgets and occupancy with llc.
     Gpus(gpus::Options),
     /// Compare wait states with llc's hazard recognizer.
@@ -41,6 +45,7 @@ enum Task {
 
 fn main() -> Result<()> {
     match Task::parse() {
+        Task::Assembly(options) => assembly::run(&options),
         Task::Bench(options) => bench::run(&options),
         Task::Conformance(options) => conformance::run(&options),
         Task::Layouts(options) => layouts::run(&options),

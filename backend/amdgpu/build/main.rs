@@ -3,6 +3,7 @@
 
 mod opcodes;
 mod registers;
+mod syntax;
 
 #[path = "../src/name_index.rs"]
 #[expect(dead_code, reason = "the tables are only written here")]
@@ -25,6 +26,7 @@ fn main() {
     let class_names: Vec<&str> = classes.iter().map(|line| words(line)[1]).collect();
     write_output("operands.rs", opcodes::operand_tables(&class_names));
     write_output("opcodes.rs", opcodes::opcode_tables());
+    write_output("syntax.rs", syntax::syntax_tables());
 }
 
 /// The lines of a data file, without its comments.

@@ -88,6 +88,24 @@ impl Gpu {
         (0..PROCESSORS.len() as u8).map(Gpu)
     }
 
+    /// Every processor, with the common ones first: the order in which to guess.
+    pub fn likeliest_first() -> impl Iterator<Item = Gpu> {
+        use Gpu as G;
+        let common = [
+            G::GFX900,
+            G::GFX942,
+            G::GFX90A,
+            G::GFX908,
+            G::GFX950,
+            G::GFX1100,
+            G::GFX1201,
+            G::GFX1030,
+            G::GFX1010,
+            G::GFX1250,
+        ];
+        common.into_iter().chain(Gpu::all().filter(move |gpu| !common.contains(gpu)))
+    }
+
     pub fn name(self) -> &'static str {
         self.processor().name
     }

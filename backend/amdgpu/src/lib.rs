@@ -20,6 +20,7 @@ mod gpu;
 mod matrix;
 mod occupancy;
 mod subtarget;
+mod syntax;
 
 pub use gpu::{Family, Generation, Gpu, UnknownGpu, UnknownWaveSize, WaveSize};
 pub use matrix::{
@@ -33,3 +34,4 @@ pub use occupancy::{
 pub use register_class::RegisterClass;
 pub use register_mask::RegisterMask;
 pub use subtarget::Subtarget;
+pub use syntax::{Place, Syntax};

@@ -18,7 +18,7 @@ use crate::{PhysicalRegister, RegisterFile};
 /// A generic, pseudo or image opcode. Each has a constant of its own name, such as
 /// `Opcode::V_MOV_B32_e32`, except in the `IMAGE_`, `TBUFFER_` and `V_DUAL_` families.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Opcode(u16);
+pub struct Opcode(pub(crate) u16);
 
 impl Opcode {
     pub fn all() -> impl Iterator<Item = Self> {

@@ -4,7 +4,9 @@
 //! use [`mirscope_mir::Builder`], and put what is assumed or missing in each function's
 //! [`mirscope_mir::Provenance`]. Line numbers are always those of the user's file.
 
+mod assembly;
 mod functions;
+mod lines;
 mod unreadable;
 
 use mirscope_mir::{Diagnostic, Module};
@@ -24,10 +26,14 @@ pub struct Input {
 #[serde(rename_all = "snake_case")]
 pub enum Form {
     Mir,
+    Assembly,
 }
 
 /// Reads all that it can of `text`, whatever its form.
 pub fn read(text: String) -> Input {
+    if assembly::is_assembly(&text) {
+        return Input::new(Form::Assembly, assembly::read(text));
+    }
     Input::new(Form::Mir, mirscope_mir::read(text))
 }
 

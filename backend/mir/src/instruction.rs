@@ -223,6 +223,12 @@ impl Instruction {
         self.memory = text;
     }
 
+    /// `text` is a `!DILocation(...)` from [`crate::Function::add_text`].
+    pub fn set_debug_location(&mut self, text: Span) {
+        self.edited = true;
+        self.debug_location = text;
+    }
+
     pub fn set_bundled(&mut self, bundled: bool) {
         self.edited = true;
         self.bundled = bundled;

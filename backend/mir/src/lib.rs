@@ -3,6 +3,7 @@
 //! [`read`] never gives up: it returns what it understood, plus diagnostics. The model keeps its
 //! source text, so [`Module::print`] repeats every line that no pass touched.
 
+mod assemble;
 mod block;
 mod diagnostic;
 mod function;
@@ -18,6 +19,7 @@ mod source;
 mod stack;
 mod virtual_register;
 
+pub use assemble::{Statement, Symbols, assemble};
 pub use block::{Block, BlockId, LiveIn, Successor};
 pub use diagnostic::{Diagnostic, Diagnostics, Position, Related, Severity};
 pub use function::Function;

@@ -9,6 +9,8 @@ pub struct Provenance {
     pub configuration: Option<String>,
     /// The GPU that the form names outside any IR attribute, as `.amdgcn_target` does.
     pub gpu: Option<String>,
+    /// Whether the form only lets `gpu` be guessed, as the mnemonics of a disassembly do.
+    pub gpu_is_guess: bool,
     /// The features that go with `gpu`, as `-mattr` writes them.
     pub features: String,
     /// Sentences about what the text leaves out and was taken for granted.

@@ -59,8 +59,11 @@ pub(crate) fn choose(
     let named = attribute("target-cpu").and_then(|name| name.parse().ok());
     let provenance = function.provenance();
     let stated: Option<Gpu> = provenance.gpu.as_ref().and_then(|name| name.parse().ok());
-    let stated_origin =
-        if provenance.configuration.is_some() { GpuOrigin::RunLine } else { GpuOrigin::File };
+    let stated_origin = match &provenance.configuration {
+        _ if provenance.gpu_is_guess => GpuOrigin::Opcodes,
+        Some(_) => GpuOrigin::RunLine,
+        None => GpuOrigin::File,
+    };
     let runs = || {
         document
             .run_lines()

@@ -5,20 +5,6 @@ use mirscope_mir::{Function, Instruction};
 
 use crate::GpuOrigin;
 
-/// Among the GPUs that fit equally well, the first of these wins.
-const PREFERRED: [Gpu; 10] = [
-    Gpu::GFX900,
-    Gpu::GFX942,
-    Gpu::GFX90A,
-    Gpu::GFX908,
-    Gpu::GFX950,
-    Gpu::GFX1100,
-    Gpu::GFX1201,
-    Gpu::GFX1030,
-    Gpu::GFX1010,
-    Gpu::GFX1250,
-];
-
 pub(crate) struct Guess {
     pub gpu: Gpu,
     pub origin: GpuOrigin,
@@ -72,9 +58,10 @@ impl Guess {
             let missing = opcodes.iter().filter(|opcode| !opcode.exists_on(gpu.name()));
             missing.count() + clashes.into_iter().filter(|clashes| *clashes).count()
         };
-        let gpu =
-            PREFERRED.into_iter().chain(Gpu::all()).min_by_key(misfits).unwrap_or(PREFERRED[0]);
-        let fits_all = PREFERRED.iter().all(|other| misfits(other) == misfits(&gpu));
+        let gpu = Gpu::likeliest_first().min_by_key(misfits).unwrap_or(Gpu::GFX900);
+        let fits_all = [Gpu::GFX900, Gpu::GFX942, Gpu::GFX1030, Gpu::GFX1201]
+            .iter()
+            .all(|other| misfits(other) == misfits(&gpu));
         Self { gpu, origin: if fits_all { GpuOrigin::Default } else { GpuOrigin::Opcodes } }
     }
 }

@@ -50,7 +50,7 @@ pub(super) fn check(text: &str, with_llc: bool, tally: &mut Tally) -> Result<()>
     }
     let Some(program) = program else { return Ok(()) };
     tally.count("files that llc reads, and reads the same from our print", 1);
-    let bodies = text.lines().filter(|line| line.trim_start().starts_with("body:")).count();
+    let bodies = text.lines().filter(|line| line.starts_with("body:")).count();
     if document.functions().len() < bodies {
         tally.fail(format!("{} functions were read, of {bodies}", document.functions().len()));
     }

@@ -6,7 +6,7 @@ use mirscope_amdgpu::{Opcode, PhysicalRegister, RegisterFile, Subtarget};
 use mirscope_mir::{BlockId, Function};
 
 use super::Site;
-use super::assembly::Assembler;
+use super::assembly;
 use super::rule::Rule;
 use super::rules::RULES;
 use super::step::{Kind, Role, Step};
@@ -35,7 +35,6 @@ pub(super) enum InlineAsm {
 
 impl<'a> Program<'a> {
     pub fn new(function: &'a Function, subtarget: Subtarget, inline_asm: InlineAsm) -> Self {
-        let mut assembler = Assembler::new(subtarget.gpu);
         let mut steps = Vec::with_capacity(function.instructions().len());
         let mut blocks = Vec::with_capacity(function.blocks().len());
         for block in function.blocks() {
@@ -48,7 +47,10 @@ impl<'a> Program<'a> {
                 let site = |statement| Site { instruction: index as u32, statement };
                 let is_expanded =
                     inline_asm == InlineAsm::Expanded && instruction.is(Opcode::INLINEASM);
-                match is_expanded.then(|| assembler.expand(function, instruction)).flatten() {
+                match is_expanded
+                    .then(|| assembly::expand(function, instruction, subtarget))
+                    .flatten()
+                {
                     Some(statements) => {
                         steps.extend((1..).zip(&statements).map(|(position, each)| {
                             Step::new(each, site(Some(position)), subtarget.gpu)

@@ -78,7 +78,7 @@ impl<'a> Builder<'a> {
 
     /// Adds an instruction that is shown as `text`.
     pub fn push(&mut self, mut instruction: Instruction, line: u32, text: Span) {
-        (instruction.line, instruction.span) = (line, text);
+        (instruction.line, instruction.span, instruction.edited) = (line, text, false);
         self.reader.current_block(line).instructions.end += 1;
         self.reader.function.instructions.push(instruction);
     }

@@ -35,8 +35,17 @@ impl Usage {
             }
         }
         // The hardware fills these when it starts a wave, whether or not they are read.
-        let dispatched = |key| function.info(key).and_then(|count| count.parse().ok()).unwrap_or(0);
+        let dispatched =
+            |key| -> u32 { function.info(key).and_then(|count| count.parse().ok()).unwrap_or(0) };
         registers.vgpr = registers.vgpr.max(dispatched("numWaveDispatchVGPRs"));
+        // A kernel descriptor can ask for more than the code names.
+        let total = subtarget.vector_total(registers.vgpr, registers.agpr);
+        if let Some(more) =
+            dispatched("descriptorVectorRegisters").checked_sub(total).filter(|more| *more > 0)
+        {
+            let is_shared = subtarget.gpu.has_unified_vector_file() && registers.agpr > 0;
+            if is_shared { registers.agpr += more } else { registers.vgpr = total + more }
+        }
         let uses_flat_scratch =
             named.has_flat_scratch && target.limits.initializes_flat_scratch(subtarget);
         let extra = subtarget.extra_sgprs(named.has_vcc, uses_flat_scratch);
