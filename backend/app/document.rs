@@ -1,12 +1,98 @@
 //! From a file's bytes to what the analyses take.
 
-use mirscope_report::Document;
+use std::collections::HashSet;
 
-/// Bytes that are not UTF-8 can only be in comments and names, so they need not stop the reading.
+use mirscope_amdgpu::Gpu;
+use mirscope_input::bundle::{self, Member};
+use mirscope_input::{Compilation, Form, Input};
+use mirscope_report::Document;
+use rayon::prelude::*;
+
+use crate::llc::Llc;
+
+/// Each takes up to the time limit of llc, and an archive can have thousands.
+const MOST_COMPILED: usize = 32;
+
+/// What `finish` makes of each document in `files`, in order. Archives are unpacked, and LLVM IR
+/// is compiled if there is an llc. Other files in a folder or an archive are passed over.
+pub fn open<T: Send>(
+    files: Vec<Member>,
+    llc: &Llc,
+    gpu: Option<Gpu>,
+    finish: impl Fn(Document) -> T + Sync,
+) -> Vec<T> {
+    let members = bundle::unpack(files, bundle::Limits::default());
+    let read = |mut member: Member| {
+        let container = member.container.take();
+        let (name, input) = member.read();
+        let is_stray = container.is_some() && input.form == Form::Other;
+        let read = match input.llvm_ir().and(llc.path.as_ref()) {
+            Some(_) => Read::Ir(name, Box::new(input)),
+            None => Read::Finished(finish(Document::new(&name, input))),
+        };
+        (container, is_stray, read)
+    };
+    // Starting threads costs more than one file gains.
+    let read: Vec<_> = match members.len() {
+        1 => members.into_iter().map(read).collect(),
+        _ => members.into_par_iter().map(read).collect(),
+    };
+
+    let useful = read.iter().filter(|(_, is_stray, _)| !is_stray);
+    let fruitful: HashSet<_> = useful.map(|(container, ..)| container.clone()).collect();
+    let kept = read.into_iter().filter(|(it, is_stray, _)| !is_stray || !fruitful.contains(it));
+    let (mut finished, mut compiled) = (Vec::new(), 0);
+    for (_, _, read) in kept {
+        match read {
+            Read::Finished(value) => finished.push(value),
+            Read::Ir(name, _) if compiled == MOST_COMPILED => {
+                let cause = format!("llc is run on at most {MOST_COMPILED} files at a time.");
+                finished.push(finish(Document::new(&name, Input::refused(cause))));
+            }
+            Read::Ir(name, input) => {
+                compiled += 1;
+                finished.extend(compile(&name, *input, llc, gpu).into_iter().map(&finish));
+            }
+        }
+    }
+    finished
+}
+
+/// One file, which may be compressed. Of an archive, its first document.
 pub fn read(name: &str, bytes: Vec<u8>) -> Document {
-    let text = String::from_utf8(bytes)
-        .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
-    Document::read(name, text)
+    let file = Member::new(name.to_owned(), Ok(bytes));
+    let first = open(vec![file], &Llc::default(), None, |document| document).into_iter().next();
+    first.unwrap_or_else(|| Document::read(name, String::new()))
+}
+
+enum Read<T> {
+    Finished(T),
+    Ir(String, Box<Input>),
+}
+
+/// The file itself if it has functions, as a test has, then its passes and its assembly.
+fn compile(name: &str, input: Input, llc: &Llc, gpu: Option<Gpu>) -> Vec<Document> {
+    let (ir, launch) = (input.llvm_ir().unwrap_or_default(), input.launch);
+    let mut compilation = Compilation::of(ir);
+    compilation.gpu = gpu.or(compilation.gpu).or(launch.gpu);
+    let mut outputs = Vec::new();
+    if compilation.gpu.is_none() {
+        let cause = "This LLVM IR names no GPU to compile for. Choose one with --mcpu or ?mcpu=.";
+        outputs.push((name.to_owned(), Input::refused(cause)));
+    } else if let Some(compiled) = llc.compile(ir, &compilation) {
+        let mut log = mirscope_input::read_bytes(compiled.log);
+        if !compilation.ignored.is_empty() {
+            log.add_note(format!("llc ran without {}.", compilation.ignored.join(" ")));
+        }
+        outputs.extend((log.form == Form::Dump).then(|| (format!("{name}.passes.log"), log)));
+        outputs.push(match compiled.assembly {
+            Ok(assembly) => (format!("{name}.s"), mirscope_input::read_bytes(assembly)),
+            Err(cause) => (name.to_owned(), Input::refused(cause)),
+        });
+    }
+    let own = input.unreadable.is_none().then(|| (name.to_owned(), input));
+    let all = own.into_iter().chain(outputs);
+    all.map(|(name, input)| Document::new(&name, Input { launch, ..input })).collect()
 }
 
 /// Where and why, if there is nothing in `document` to work on.

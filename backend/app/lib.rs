@@ -6,6 +6,7 @@ pub mod cli;
 mod document;
 mod error;
 mod layout;
+pub mod llc;
 mod recipe;
 pub mod service;
 pub mod store;

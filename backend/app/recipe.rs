@@ -49,6 +49,12 @@ impl Recipe {
         function: &mut Function,
         gpu: Option<GpuChoice>,
     ) -> Result<Vec<Remark>, String> {
+        if let Some(reason) = &function.provenance().partial {
+            return Err(format!(
+                "{file}:{}: {reason} Passes need a whole function.",
+                function.line()
+            ));
+        }
         let Some(gpu) = gpu else {
             let (line, name) = (function.line(), function.name());
             return Err(format!(

@@ -1,20 +1,19 @@
 //! `mirscope analyze`.
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use mirscope_mir::{Diagnostic, Position, Severity};
 use mirscope_report::chart::svg::{self, Figure};
-use mirscope_report::{FileSummary, Options, Report};
-use rayon::prelude::*;
+use mirscope_report::{Document, Options, Report};
 
 use super::{Outcome, io};
 use crate::document;
+use crate::llc::Llc;
 use crate::target::Target;
 
 #[derive(clap::Args)]
 pub struct Analyze {
-    /// MIR files; - is standard input
+    /// MIR, dumps, assembly, excerpts, archives or folders; - is standard input
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
     #[command(flatten)]
@@ -24,6 +23,8 @@ pub struct Analyze {
     timeline: bool,
     #[arg(long, default_value = "text")]
     format: Format,
+    #[command(flatten)]
+    llc: Llc,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -38,11 +39,13 @@ impl Analyze {
     pub fn run(self) -> anyhow::Result<Outcome> {
         let options = Options { timeline: self.timeline, ..self.target.options() };
         let draws = matches!(self.format, Format::Svg);
-        // Starting threads costs more than one file gains.
-        let (files, figures): (_, Vec<_>) = match &self.files[..] {
-            [only] => std::iter::once(summarize(only, &options, draws)).unzip(),
-            many => many.par_iter().map(|path| summarize(path, &options, draws)).unzip(),
+        let summarize = |document: Document| {
+            let figures = if draws { Figure::all_in(&document, &options) } else { Vec::new() };
+            (document.summary(&options), figures)
         };
+        let given = self.files.iter().flat_map(|path| io::read_all(path)).collect();
+        let (files, figures): (_, Vec<_>) =
+            document::open(given, &self.llc, self.target.mcpu, summarize).into_iter().unzip();
         let report = Report { files };
         io::print(|output| match self.format {
             Format::Text => output.write_all(report.to_text().as_bytes()),
@@ -61,21 +64,5 @@ impl Analyze {
         })?;
         let is_unusable = report.files.iter().any(|file| file.functions.is_empty());
         Ok(if is_unusable { Outcome::UnusableInput } else { Outcome::Success })
-    }
-}
-
-fn summarize(path: &Path, options: &Options, draws: bool) -> (FileSummary, Vec<Figure>) {
-    let name = io::name(path);
-    match io::read(path) {
-        Ok(bytes) => {
-            let document = document::read(&name, bytes);
-            let figures = if draws { Figure::all_in(&document, options) } else { Vec::new() };
-            (document.summary(options), figures)
-        }
-        Err(error) => {
-            let message = format!("The file cannot be opened: {error}.");
-            let cause = Diagnostic::new(Severity::Error, Position::start_of(1), message);
-            (FileSummary { name, diagnostics: vec![cause], functions: Vec::new() }, Vec::new())
-        }
     }
 }

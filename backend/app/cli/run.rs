@@ -35,7 +35,7 @@ impl Run {
         }
         let options = self.target.options();
         let choose = |function| Some(document.gpu_target(function, &options)?.choice);
-        let gpus: Vec<_> = document.module().functions.iter().map(choose).collect();
+        let gpus: Vec<_> = document.functions().iter().map(choose).collect();
         let mut module = document.into_module();
 
         for error in module.all_diagnostics().filter(|it| it.severity == Severity::Error) {

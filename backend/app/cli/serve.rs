@@ -6,14 +6,16 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use axum::serve::ListenerExt;
+use mirscope_input::bundle::Member;
 use tokio::net::TcpListener;
 use tokio::runtime::Runtime;
 use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::prelude::*;
 
 use super::{Outcome, io};
+use crate::llc::Llc;
 use crate::service::{Limits, NewFile, Service};
 use crate::store::Store;
 use crate::target::Target;
@@ -34,6 +36,8 @@ pub struct Serve {
     data: Option<PathBuf>,
     #[command(flatten)]
     limits: Limits,
+    #[command(flatten)]
+    llc: Llc,
     /// How much to log: off, error, warn, info, or debug for a line for each request
     #[arg(long, env = "MIRSCOPE_LOG", value_name = "LEVEL", default_value = "info")]
     log: LevelFilter,
@@ -41,7 +45,7 @@ pub struct Serve {
 
 #[derive(clap::Args)]
 pub struct Open {
-    /// Files to open in the browser; - is standard input. With none, just serve
+    /// Files or folders to open in the browser; - is standard input. With none, just serve
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
     /// Print the link, but do not open a browser
@@ -82,7 +86,9 @@ impl Serve {
         )?;
         let address = listener.local_addr()?;
         let folder = self.data.map_or_else(usual_data_folder, Ok)?;
-        let service = Arc::new(Service::new(Store::open(&folder).await?, self.limits));
+        let mut service = Service::new(Store::open(&folder).await?, self.limits);
+        service.llc = self.llc;
+        let service = Arc::new(service);
         let stop = stop_signal()?;
 
         let mut link = format!("http://{}", reachable(address));
@@ -132,14 +138,15 @@ impl Open {
         if self.files.is_empty() {
             return self.serve.run();
         }
-        let read = |path: &PathBuf| {
-            let name = io::name(path);
-            let bytes = io::read(path).with_context(|| {
-                format!("{name} is neither a command nor a file that can be read (see --help)")
-            })?;
-            Ok(NewFile { name, bytes: bytes.into() })
+        let named = |path: &PathBuf| {
+            io::read_all(path).into_iter().map(|Member { name, bytes, .. }| match bytes {
+                Ok(bytes) => Ok(NewFile { name, bytes: bytes.into() }),
+                Err(cause) => Err(anyhow!(
+                    "{name} is neither a command nor a file that can be read (see --help): {cause}"
+                )),
+            })
         };
-        let files = self.files.iter().map(read).collect::<Result<_>>()?;
+        let files = self.files.iter().flat_map(named).collect::<Result<_>>()?;
         self.serve.serve(Some(Visit { files, target: self.target, open_browser: !self.no_browser }))
     }
 }

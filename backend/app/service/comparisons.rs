@@ -82,9 +82,10 @@ fn counterpart(upload: &Upload, other: Option<FunctionRef>) -> Result<u32> {
         Error::Unusable("Both uploads have several functions. Say which to compare.".into())
     })?;
     let name = other.function.name();
-    let namesakes = (0..).zip(upload.functions()).filter(|(_, it)| it.function.name() == name);
+    let namesakes = (0..).zip(upload.function_names()).filter(|(_, (known, _))| *known == name);
     let namesakes: Vec<_> = namesakes.collect();
-    let in_same_file = namesakes.iter().find(|(_, it)| it.document.name() == other.document.name());
+    let in_same_file =
+        namesakes.iter().find(|(_, (_, document))| document.name() == other.document.name());
     let found = in_same_file.or(namesakes.first().filter(|_| namesakes.len() == 1));
     found.map(|&(index, _)| index).ok_or_else(|| {
         let count = if namesakes.is_empty() { "no" } else { "more than one" };

@@ -19,6 +19,7 @@ use moka::policy::EvictionPolicy;
 use rayon::prelude::*;
 
 use crate::error::{Error, Result};
+use crate::llc::Llc;
 use crate::store::{Id, PassRun, Source, Store, StoredFile, StoredUpload};
 use crate::target::Target;
 pub use comparisons::Versions;
@@ -30,6 +31,7 @@ use workers::Workers;
 pub struct Service {
     pub limits: Limits,
     pub store: Store,
+    pub llc: Llc,
     workers: Workers,
     uploads: Cache<UploadKey, Arc<Upload>>,
     replies: Cache<ReplyKey, Bytes>,
@@ -50,6 +52,7 @@ impl Service {
         Service {
             limits,
             store,
+            llc: Llc::default(),
             workers: Workers::new(),
             uploads: cache(capacity / 4 * 3, |upload: &Arc<Upload>| upload.memory_estimate()),
             replies: cache(capacity / 4, Bytes::len),
@@ -62,14 +65,14 @@ impl Service {
         self.limits.check_upload_size(files.iter().map(|file| file.bytes.len() as u64).sum())?;
         files.iter().try_for_each(|file| self.limits.check_file_name(&file.name))?;
 
+        let llc = self.llc.clone();
         let prepare = move || {
             let pack = |file: &NewFile| {
                 Ok(StoredFile { name: file.name.clone(), source: Source::pack(&file.bytes)? })
             };
-            let (upload, packed) = rayon::join(
-                || Upload::read(&files, target),
-                || files.par_iter().map(pack).collect::<Result<_>>(),
-            );
+            // Reading takes the bytes over, so that a large log is in memory only once.
+            let packed = files.par_iter().map(pack).collect::<Result<_>>();
+            let upload = Upload::read(files, target, &llc);
             upload.require_something_readable()?;
             Ok((upload, packed?))
         };
@@ -89,9 +92,10 @@ impl Service {
                 StoredUpload::Files(target, files) => (target, files),
                 StoredUpload::Result(run) => return self.result_of(run).await,
             };
+            let llc = self.llc.clone();
             let read = self.workers.run(move || {
                 let files = files.into_par_iter().map(unpack).collect::<Result<Vec<_>>>()?;
-                Ok(Arc::new(Upload::read(&files, target)))
+                Ok(Arc::new(Upload::read(files, target, &llc)))
             });
             Ok(self.uploads.try_get_with(UploadKey::Files(id), read).await?)
         })
@@ -108,13 +112,20 @@ impl Service {
                 let file = files.into_iter().nth(position).ok_or_else(|| missing(count))?;
                 self.workers.run(|| unpack(file)).await
             }
-            StoredUpload::Result(run) => {
-                let result = self.result_of(run).await?;
-                let document = result.documents.get(position).ok_or_else(|| missing(1))?;
-                let text = document.module().source.text().to_owned();
-                Ok(NewFile { name: document.name().to_owned(), bytes: text.into() })
-            }
+            StoredUpload::Result(_) => self.text(id, position).await,
         }
+    }
+
+    /// The text that the line numbers of the document at `position` refer to. It may have come out
+    /// of an archive, of llc or of passes.
+    pub async fn text(&self, id: Id, position: usize) -> Result<NewFile> {
+        let upload = self.upload(id).await?;
+        let last = upload.documents.len() - 1;
+        let document = upload.documents.get(position).ok_or_else(|| {
+            Error::NotFound(format!("This upload's files are numbered 0 to {last}."))
+        })?;
+        let text = document.module().source.text().to_owned();
+        Ok(NewFile { name: document.name().to_owned(), bytes: text.into() })
     }
 
     /// What `compute` makes of an upload, given the options in which `target` overrides the

@@ -1,6 +1,7 @@
 //! An upload, read and ready to analyse.
 
 use axum::body::Bytes;
+use mirscope_input::bundle::Member;
 use mirscope_mir::Function;
 use mirscope_report::{Document, FunctionAnalysis, GpuChoice, Options, Report};
 use rayon::prelude::*;
@@ -8,6 +9,7 @@ use rayon::prelude::*;
 use super::Origin;
 use crate::document;
 use crate::error::{Error, Result};
+use crate::llc::Llc;
 use crate::target::Target;
 
 pub struct NewFile {
@@ -17,6 +19,8 @@ pub struct NewFile {
 
 pub struct Upload {
     pub documents: Vec<Document>,
+    /// Whether each document is the uploaded file of the same position.
+    pub is_as_sent: bool,
     /// What the uploader said of the GPU.
     pub target: Target,
     /// For what passes made.
@@ -26,26 +30,48 @@ pub struct Upload {
 /// One function of an upload.
 #[derive(Clone, Copy)]
 pub struct FunctionRef<'a> {
-    /// The position of its file in the upload.
+    /// The position of its document in the upload.
     pub file: usize,
     pub document: &'a Document,
     pub function: &'a Function,
 }
 
+/// Where a function stands that is one printing of a dump.
+#[derive(Clone, Copy)]
+pub struct PlaceInDump {
+    pub document: usize,
+    /// The index of the document's first function.
+    pub first_function: usize,
+    pub history: usize,
+    /// The index of the function's printing before this one.
+    pub previous: Option<usize>,
+}
+
 impl Upload {
-    pub(super) fn read(files: &[NewFile], target: Target) -> Upload {
-        let read = |file: &NewFile| document::read(&file.name, file.bytes.to_vec());
-        Upload { documents: files.par_iter().map(read).collect(), target, origin: None }
+    pub(super) fn read(files: Vec<NewFile>, target: Target, llc: &Llc) -> Upload {
+        let names: Vec<_> = files.iter().map(|file| file.name.clone()).collect();
+        let members = files.into_iter().map(|NewFile { name, bytes }| Member {
+            // The files of a folder come with their paths.
+            container: name.split_once('/').map(|(folder, _)| folder.to_owned()),
+            ..Member::new(name, Ok(bytes.into()))
+        });
+        let documents = document::open(members.collect(), llc, target.mcpu, |document| document);
+        let is_as_sent = documents.iter().map(Document::name).eq(&names);
+        Upload { documents, is_as_sent, target, origin: None }
     }
 
-    /// Those of all files in order. A function's place here is its index in links.
-    pub fn functions(&self) -> impl Iterator<Item = FunctionRef<'_>> {
-        self.documents.iter().enumerate().flat_map(|(file, document)| {
-            document.functions().iter().map(move |function| FunctionRef {
-                file,
-                document,
-                function,
-            })
+    /// The name of each function with its document. Its place here is its index in links.
+    pub fn function_names(&self) -> impl Iterator<Item = (&str, &Document)> {
+        self.documents.iter().flat_map(|document| {
+            let functions = document.functions();
+            (0..functions.len()).map(move |index| (functions.name(index), document))
+        })
+    }
+
+    /// Each document, with the index of its first function.
+    pub fn numbered_documents(&self) -> impl Iterator<Item = (usize, &Document)> {
+        self.documents.iter().scan(0, |next, document| {
+            Some((std::mem::replace(next, *next + document.functions().len()), document))
         })
     }
 
@@ -54,10 +80,27 @@ impl Upload {
     }
 
     pub fn function(&self, index: usize) -> Result<FunctionRef<'_>> {
-        self.functions().nth(index).ok_or_else(|| {
+        let found = self.numbered_documents().enumerate().find_map(|(file, (first, document))| {
+            let function = document.functions().get(index.checked_sub(first)?)?;
+            Some(FunctionRef { file, document, function })
+        });
+        found.ok_or_else(|| {
             let last = self.function_count().saturating_sub(1);
             Error::NotFound(format!("This upload's functions are numbered 0 to {last}."))
         })
+    }
+
+    pub fn place_in_dump(&self, index: usize) -> Result<PlaceInDump> {
+        let mut documents = self.numbered_documents().enumerate();
+        let found = documents.find_map(|(position, (first_function, document))| {
+            let (dump, printing) =
+                (document.functions().dump()?, index.checked_sub(first_function)?);
+            let history = dump.printings().get(printing)?.history;
+            let earlier = dump.histories()[history].printings.iter().rfind(|it| **it < printing);
+            let previous = earlier.map(|earlier| first_function + earlier);
+            Some(PlaceInDump { document: position, first_function, history, previous })
+        });
+        found.ok_or_else(|| Error::NotFound(format!("Function {index} is not from a pass dump.")))
     }
 
     pub fn report(&self, options: &Options) -> Report {
@@ -76,15 +119,18 @@ impl Upload {
     }
 
     pub(super) fn memory_estimate(&self) -> usize {
-        let text = self.documents.iter().map(|it| it.module().source.text().len());
-        let functions = self.functions().map(|FunctionRef { function, .. }| {
-            let operands = function.instructions().iter().map(|it| size_of_val(it.operands()));
-            size_of::<Function>()
-                + size_of_val(function.blocks())
-                + size_of_val(function.virtuals())
-                + size_of_val(function.instructions())
-                + operands.sum::<usize>()
-        });
+        // The printings of a dump that are looked at take about as much as its text.
+        let copies = |document: &Document| 1 + usize::from(document.functions().dump().is_some());
+        let text = self.documents.iter().map(|it| it.module().source.text().len() * copies(it));
+        let functions =
+            self.documents.iter().flat_map(|it| &it.module().functions).map(|function| {
+                let operands = function.instructions().iter().map(|it| size_of_val(it.operands()));
+                size_of::<Function>()
+                    + size_of_val(function.blocks())
+                    + size_of_val(function.virtuals())
+                    + size_of_val(function.instructions())
+                    + operands.sum::<usize>()
+            });
         let remarks = self.origin.iter().flat_map(|origin| &origin.remarks);
         text.chain(functions).chain(remarks.map(|it| size_of_val(it) + it.message.len())).sum()
     }

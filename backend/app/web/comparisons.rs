@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::extract::JsonBody;
 use crate::error::{Error, Result};
 use crate::recipe::Recipe;
-use crate::service::Service;
+use crate::service::{FunctionRef, Service};
 use crate::store::Id;
 use crate::target::Target;
 
@@ -122,19 +122,32 @@ pub async fn source(
 struct Page<'a> {
     id: Id,
     function: &'a str,
-    files: [&'a str; 2],
+    files: [String; 2],
     /// The passes, and the id of their result.
     run: Option<(String, Id)>,
+    /// The upload and the function, for one step through the passes of a dump.
+    step: Option<(Id, usize)>,
 }
 
 pub async fn page(State(service): State<Arc<Service>>, id: Id) -> Result<Html<String>> {
+    render(&service, id, None).await
+}
+
+pub async fn render(service: &Service, id: Id, step: Option<(Id, usize)>) -> Result<Html<String>> {
     let versions = service.versions(id).await?;
     let [before, after] = [versions.function(0)?, versions.function(1)?];
     let result = versions.stored.versions[1].upload;
+    let describe = |version: FunctionRef| {
+        let provenance = version.function.provenance();
+        let variant = provenance.stage.as_ref().or(provenance.configuration.as_ref());
+        let file = version.document.name();
+        variant.map_or_else(|| file.to_owned(), |variant| format!("{file} ({variant})"))
+    };
     super::page(&Page {
         id,
         function: after.function.name(),
-        files: [before.document.name(), after.document.name()],
+        files: [before, after].map(describe),
+        step,
         run: versions.origin().map(|origin| (origin.run.recipe.pass_names(), result)),
     })
 }

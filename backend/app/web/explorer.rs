@@ -15,7 +15,7 @@ use crate::target::Target;
 
 #[derive(Deserialize)]
 pub struct FunctionPath {
-    index: usize,
+    pub index: usize,
 }
 
 /// All that the explorer shows of one function.
@@ -43,14 +43,22 @@ pub fn opens_directly(upload: &Upload) -> bool {
 pub fn page(id: Id, upload: &Upload, index: usize, target: Target) -> Result<Html<String>> {
     let function = upload.function(index)?;
     let query = serde_urlencoded::to_string(target).map_err(Error::internal)?;
+    let provenance = function.function.provenance();
     super::page(&Page {
         id,
         index,
         function: function.function.name(),
+        variant: [&provenance.configuration, &provenance.stage].into_iter().flatten().collect(),
+        passes: upload.place_in_dump(index).ok().map(|_| format!("?passes={index}&{query}")),
         file: function.document.name(),
-        file_index: function.file,
+        download: download_query(upload, function.file),
         table: (!opens_directly(upload)).then(|| format!("/u/{id}?{query}")),
     })
+}
+
+/// The query of the source route for the document at `position`.
+pub fn download_query(upload: &Upload, position: usize) -> String {
+    format!("{}={position}", if upload.is_as_sent { "file" } else { "document" })
 }
 
 #[derive(Template)]
@@ -59,8 +67,12 @@ struct Page<'a> {
     id: Id,
     index: usize,
     function: &'a str,
+    /// What tells it from the file's other functions of that name.
+    variant: Vec<&'a String>,
+    /// The address of its passes, if it is from a dump.
+    passes: Option<String>,
     file: &'a str,
-    file_index: usize,
+    download: String,
     /// The address of the upload's table of functions.
     table: Option<String>,
 }

@@ -5,6 +5,7 @@ mod comparisons;
 mod explorer;
 mod extract;
 mod guard;
+mod history;
 mod home;
 mod layouts;
 mod passes;
@@ -46,6 +47,7 @@ pub fn router(service: Arc<Service>, address: IpAddr) -> Router {
         .route("/api/v1/uploads", post(uploads::create).layer(upload_limit))
         .route("/api/v1/uploads/{id}", get(uploads::report))
         .route("/api/v1/uploads/{id}/functions/{index}", get(explorer::data))
+        .route("/api/v1/uploads/{id}/functions/{index}/history", get(history::data))
         .route("/api/v1/uploads/{id}/source", get(uploads::source))
         .route("/api/v1/uploads/{id}/functions/{index}/runs", post(passes::run))
         .route("/api/v1/uploads/{id}/functions/{index}/passes", get(passes::list_for_function))

@@ -12,7 +12,7 @@ use mirscope_report::{Document, FunctionSummary, Options};
 use rayon::prelude::*;
 use serde::Deserialize;
 
-use super::explorer;
+use super::{explorer, history};
 use crate::error::{Error, Result};
 use crate::service::{Service, Upload};
 use crate::store::Id;
@@ -22,6 +22,9 @@ use crate::target::Target;
 pub struct PageQuery {
     #[serde(rename = "fn")]
     function: Option<usize>,
+    /// These two take the index of a function that is a printing of a dump.
+    passes: Option<usize>,
+    step: Option<usize>,
 }
 
 pub async fn page(
@@ -31,6 +34,13 @@ pub async fn page(
     Query(target): Query<Target>,
 ) -> Result<Response> {
     let upload = service.upload(id).await?;
+    if let Some(index) = query.step {
+        return Ok(history::step(&service, id, index, target).await?.into_response());
+    }
+    let is_history = query.function.is_none() && history::opens_directly(&upload);
+    if let Some(index) = query.passes.or(is_history.then_some(0)) {
+        return Ok(history::page(id, &upload, index, target)?.into_response());
+    }
     if let Some(index) = query.function.or(explorer::opens_directly(&upload).then_some(0)) {
         return Ok(explorer::page(id, &upload, index, target)?.into_response());
     }
@@ -53,8 +63,13 @@ struct Table<'a> {
 }
 
 struct Row<'a> {
+    /// For a dump, that of the function's last printing.
+    index: usize,
+    /// For a dump that prints it more than once, the index of the first printing and their number.
+    passes: Option<(usize, usize)>,
     file: &'a str,
-    file_index: usize,
+    /// The query that downloads its file.
+    download: String,
     summary: FunctionSummary,
     /// SVG with nothing of the user's in it but numbers.
     curve: String,
@@ -71,24 +86,24 @@ struct ReadError<'a> {
 
 impl<'a> Table<'a> {
     fn new(id: Id, upload: &'a Upload, target: Target, options: &Options) -> Result<Self> {
-        let functions: Vec<_> = upload.functions().collect();
-        let rows = functions.into_par_iter().map(|function| {
-            let analysis = function.analyze(options);
-            Row {
-                file: function.document.name(),
-                file_index: function.file,
-                summary: analysis.summary(),
-                curve: sparkline(&analysis),
-            }
+        let mut places = Vec::new();
+        for (position, (first, document)) in upload.numbered_documents().enumerate() {
+            let listed = listed_functions(document, first).into_iter();
+            places.extend(listed.map(|(index, passes)| (position, first, index, passes)));
+        }
+        let rows = places.into_par_iter().map(|(position, first, index, passes)| {
+            let document = &upload.documents[position];
+            let function = document.functions().peek(index - first);
+            let analysis = document.analyze_function(&function, options);
+            let summary = analysis.summary();
+            let curve = if summary.partial { String::new() } else { sparkline(&analysis) };
+            let download = explorer::download_query(upload, position);
+            Row { index, passes, file: document.name(), download, summary, curve }
         });
         let query = serde_urlencoded::to_string(target).map_err(Error::internal)?;
         let overrides = if query.is_empty() { query } else { format!("&{query}") };
-        let mut errors = Vec::new();
-        let mut first_function = 0;
-        for document in &upload.documents {
-            errors.extend(ReadError::all_in(document, first_function));
-            first_function += document.functions().len();
-        }
+        let documents = upload.numbered_documents();
+        let errors = documents.flat_map(|(first, it)| ReadError::all_in(it, first)).collect();
         Ok(Table { id, upload, target, overrides, rows: rows.collect(), errors })
     }
 
@@ -104,7 +119,7 @@ impl<'a> Table<'a> {
         let need = |row: &Row| row.summary.totals.map(|totals| totals.peak_vector);
         self.rows
             .iter()
-            .enumerate()
+            .map(|row| (row.index, row))
             .rev()
             .max_by_key(|(_, row)| need(row))
             .filter(|(_, row)| need(row) > Some(0))
@@ -115,7 +130,7 @@ impl<'a> ReadError<'a> {
     fn all_in(document: &'a Document, first_function: usize) -> Vec<Self> {
         let outside = document.diagnostics().iter().map(|diagnostic| (None, diagnostic));
         let inside =
-            (first_function..).zip(document.functions().iter()).flat_map(|(index, function)| {
+            (first_function..).zip(&document.module().functions).flat_map(|(index, function)| {
                 function.diagnostics().iter().map(move |diagnostic| (Some(index), diagnostic))
             });
         let is_shown = |diagnostic: &Diagnostic| {
@@ -134,6 +149,18 @@ impl<'a> ReadError<'a> {
         };
         found.into_iter().map(quote).collect()
     }
+}
+
+/// The `index` and the `passes` of each of a document's rows.
+fn listed_functions(document: &Document, first: usize) -> Vec<(usize, Option<(usize, usize)>)> {
+    let Some(dump) = document.functions().dump() else {
+        return (first..first + document.functions().len()).map(|index| (index, None)).collect();
+    };
+    let rows = dump.histories().iter().filter_map(|history| {
+        let (count, start) = (history.printings.len(), history.printings.first()?);
+        Some((first + history.printings.last()?, (count > 1).then_some((first + start, count))))
+    });
+    rows.collect()
 }
 
 /// As much of `line` as fits a page, before `column` and from it on.

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use axum::body::{Bytes, HttpBody};
+use axum::body::HttpBody;
 use axum::extract::multipart::MultipartError;
 use axum::extract::{FromRequest, Multipart, Query, Request, State};
 use axum::http::header::CONTENT_TYPE;
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::Response;
+use http_body_util::BodyExt;
 use serde::Deserialize;
 
 use crate::error::{Error, Result};
@@ -59,6 +60,8 @@ pub async fn report(
 pub struct SourceQuery {
     #[serde(default)]
     file: usize,
+    /// In place of `file`, for what came out of an archive or of llc.
+    document: Option<usize>,
 }
 
 /// One file's bytes, exactly as they were uploaded.
@@ -67,7 +70,10 @@ pub async fn source(
     id: Id,
     Query(query): Query<SourceQuery>,
 ) -> Result<Response> {
-    let NewFile { name, bytes } = service.source(id, query.file).await?;
+    let NewFile { name, bytes } = match query.document {
+        Some(position) => service.text(id, position).await?,
+        None => service.source(id, query.file).await?,
+    };
     Ok(super::download(&name, bytes))
 }
 
@@ -82,9 +88,14 @@ async fn receive(request: Request, default_name: &str, limits: Limits) -> Result
     // Any other type is the file itself, whatever it claims: curl calls every body a form.
     let content_type = request.headers().get(CONTENT_TYPE).and_then(|value| value.to_str().ok());
     if !content_type.is_some_and(|value| value.to_lowercase().starts_with("multipart/form-data")) {
-        let bytes = Bytes::from_request(request, &()).await;
-        let bytes = bytes.map_err(|error| refuse(error.status(), error.body_text()))?;
-        return Ok(vec![NewFile { name: default_name.to_owned(), bytes }]);
+        // Collecting the pieces and then joining them would hold a large log twice.
+        let (mut body, mut bytes) = (request.into_body(), Vec::new());
+        while let Some(frame) = body.frame().await {
+            let frame = frame.map_err(|error| Error::BadRequest(error.to_string()))?;
+            bytes.extend_from_slice(frame.data_ref().map_or(&[], |data| data));
+            limits.check_upload_size(bytes.len() as u64)?;
+        }
+        return Ok(vec![NewFile { name: default_name.to_owned(), bytes: bytes.into() }]);
     }
 
     let form = Multipart::from_request(request, &()).await;

@@ -5,14 +5,23 @@
 //! [`mirscope_mir::Provenance`]. Line numbers are always those of the user's file.
 
 mod assembly;
+pub mod bundle;
+mod dump;
+mod excerpt;
+mod foreign;
 mod functions;
 mod lines;
+mod llvm_ir;
 mod unreadable;
 
-use mirscope_mir::{Diagnostic, Module};
+use std::sync::Arc;
+
+use mirscope_mir::{Diagnostic, Module, Position, Severity, Source};
 use serde::Serialize;
 
+pub use dump::{Dump, History, Printing, Stage};
 pub use functions::Functions;
+pub use llvm_ir::Compilation;
 
 /// What one text holds.
 pub struct Input {
@@ -20,6 +29,7 @@ pub struct Input {
     pub functions: Functions,
     /// The cause, if there is no function to show.
     pub unreadable: Option<Diagnostic>,
+    pub launch: bundle::Launch,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -27,23 +37,102 @@ pub struct Input {
 pub enum Form {
     Mir,
     Assembly,
+    Dump,
+    Excerpt,
+    /// Its functions come in pairs, before and after the change, unless one side has no code.
+    Diff,
+    /// It has no machine code, and [`Input::unreadable`] gives the command that makes some.
+    LlvmIr,
+    /// Nothing that mirscope reads.
+    Other,
+}
+
+/// Like [`read`], for text in UTF-8 or, with a BOM, in UTF-16, as PowerShell writes a log.
+pub fn read_bytes(bytes: Vec<u8>) -> Input {
+    if let Some(message) = foreign::describe_binary(&bytes) {
+        return Input::refused(message);
+    }
+    // Bytes that are not UTF-8 can only be in comments and names, and need not stop the reading.
+    let decode = |bytes: &[u8]| encoding_rs::UTF_8.decode(bytes).0.into_owned();
+    read(String::from_utf8(bytes).unwrap_or_else(|error| decode(error.as_bytes())))
 }
 
 /// Reads all that it can of `text`, whatever its form.
-pub fn read(text: String) -> Input {
+pub fn read(mut text: String) -> Input {
+    if text.len() > Source::MAX_INPUT_BYTES {
+        return Input::refused(
+            "The file has 512 MiB or more, which is too much to read. Narrow a log down with \
+             -filter-print-funcs=NAME or -print-changed.",
+        );
+    }
+    if text.starts_with('\u{feff}') {
+        text.remove(0);
+    }
+    if let Some(diff) = excerpt::is_diff(&text).then(|| excerpt::read_diff(&text)).flatten() {
+        return diff;
+    }
+    let input = read_whole(text);
+    let module = input.functions.module();
+    let text = module.source.text();
+    let may_be_excerpt = match (&input.unreadable, input.form) {
+        (_, Form::Dump | Form::LlvmIr) => false,
+        (Some(_), _) => foreign::describe_text(text).is_none(),
+        (None, _) => {
+            module.all_diagnostics().any(|it| it.severity == Severity::Error)
+                && (excerpt::is_abridged(text) || lines::has_line_starting(text, "```"))
+        }
+    };
+    may_be_excerpt.then(|| excerpt::read(text)).flatten().unwrap_or(input)
+}
+
+/// For a text that is as a tool wrote it.
+fn read_whole(mut text: String) -> Input {
+    if dump::is_dump(&text) {
+        return Input::readable(Form::Dump, Functions::of_dump(text));
+    }
     if assembly::is_assembly(&text) {
         return Input::new(Form::Assembly, assembly::read(text));
     }
+    // Triton puts the scheduler's graph after its MIR.
+    let graph = lines::starts_of(&text, "========== SCHEDULING DAG").next();
+    text.truncate(graph.unwrap_or(text.len()));
     Input::new(Form::Mir, mirscope_mir::read(text))
 }
 
 impl Input {
-    fn new(form: Form, mut module: Module) -> Self {
-        let unreadable = unreadable::cause(&module);
-        if let Some(cause) = &unreadable {
-            module.functions.clear();
-            module.diagnostics = vec![cause.clone()];
+    /// For bytes that were not even looked at as text.
+    pub fn refused(message: impl Into<String>) -> Self {
+        let cause = Diagnostic::new(Severity::Error, Position::start_of(1), message);
+        Self::without_functions(Form::Other, Arc::new(Source::new(String::new())), cause)
+    }
+
+    /// The text, if it is LLVM IR.
+    pub fn llvm_ir(&self) -> Option<&str> {
+        (self.form == Form::LlvmIr).then(|| self.functions.module().source.text())
+    }
+
+    /// Adds a remark about the whole text.
+    pub fn add_note(&mut self, message: String) {
+        self.functions.add_diagnostic(Diagnostic::new(
+            Severity::Note,
+            Position::start_of(1),
+            message,
+        ));
+    }
+
+    fn new(form: Form, module: Module) -> Self {
+        match unreadable::cause(&module) {
+            Some((form, cause)) => Self::without_functions(form, module.source, cause),
+            None => Self::readable(form, Functions::new(module)),
         }
-        Self { form, functions: Functions::new(module), unreadable }
+    }
+
+    fn without_functions(form: Form, source: Arc<Source>, cause: Diagnostic) -> Self {
+        let module = Module::new(source, Vec::new(), vec![cause.clone()]);
+        Self { unreadable: Some(cause), ..Self::readable(form, Functions::new(module)) }
+    }
+
+    fn readable(form: Form, functions: Functions) -> Self {
+        Self { form, functions, unreadable: None, launch: bundle::Launch::default() }
     }
 }

@@ -2,56 +2,46 @@
 
 use mirscope_mir::{Diagnostic, Function, Module, Position, Severity};
 
-const HOW_TO_MAKE_MIR: &str =
-    "llc -mtriple=amdgcn-amd-amdhsa -mcpu=GPU -stop-before=greedy FILE.ll -o FILE.mir";
+use crate::lines::has_line_starting;
+use crate::{Form, foreign, llvm_ir};
 
-pub(crate) fn cause(module: &Module) -> Option<Diagnostic> {
+pub(crate) fn cause(module: &Module) -> Option<(Form, Diagnostic)> {
     if module.functions.iter().any(is_readable) {
         return None;
     }
     let text = module.source.text();
-    let has_line = |start: &str| text.lines().any(|line| line.trim_start().starts_with(start));
     let first_error =
         module.all_diagnostics().find(|diagnostic| diagnostic.severity == Severity::Error);
-    let (severity, message) = if text.contains('\0') {
-        (
-            Severity::Error,
-            "This is a binary file, or text in UTF-16. mirscope reads MIR as UTF-8 text."
-                .to_owned(),
-        )
-    } else if let Some(error) = first_error {
-        return Some(Diagnostic {
-            message: format!("Nothing here could be read as MIR. {}", error.message),
-            ..error.clone()
-        });
+    let command = || llvm_ir::Compilation::of(text).command_line();
+    let (form, severity, message) = if let Some(message) = foreign::describe_text(text) {
+        (Form::Other, Severity::Error, message.to_owned())
     } else if text.trim().is_empty() {
-        (Severity::Error, "The file is empty.".to_owned())
-    } else if has_line("--- |") {
+        (Form::Other, Severity::Error, "The file is empty.".to_owned())
+    } else if first_error.is_none() && has_line_starting(text, "--- |") {
         // llc accepts such a file, so it is no error.
-        (
-            Severity::Note,
-            format!(
-                "This MIR file has LLVM IR but no machine function. Make some with: {HOW_TO_MAKE_MIR}"
-            ),
-        )
+        let message = "This MIR file has LLVM IR but no machine function. Make some with";
+        (Form::Mir, Severity::Note, format!("{message}: {}", command()))
     } else if text
         .lines()
         .all(|line| matches!(line.trim(), "" | "---" | "...") || line.starts_with('#'))
     {
-        (Severity::Note, "The file has nothing but comments.".to_owned())
-    } else if has_line("define ") {
-        (
-            Severity::Error,
-            format!("This is LLVM IR, not MIR. Turn it into MIR with: {HOW_TO_MAKE_MIR}"),
-        )
+        (Form::Other, Severity::Note, "The file has nothing but comments.".to_owned())
+    } else if llvm_ir::is_llvm_ir(text) {
+        let message = format!(
+            "This is LLVM IR, which only LLVM can turn into machine code. Give mirscope \
+             --llc PATH, or open the passes.log of: {}",
+            command()
+        );
+        (Form::LlvmIr, Severity::Error, message)
+    } else if let Some(error) = first_error {
+        let message = format!("Nothing here could be read as MIR. {}", error.message);
+        return Some((Form::Mir, Diagnostic { message, ..error.clone() }));
     } else {
-        let expected = "MIR has a `name:` and a `body:` for each function";
-        (
-            Severity::Error,
-            format!("No machine function was found. {expected}, and comes from: {HOW_TO_MAKE_MIR}"),
-        )
+        let message = "No machine function was found. mirscope reads MIR, llc's pass dumps, \
+                       AMD GPU assembly, and excerpts of them.";
+        (Form::Other, Severity::Error, message.to_owned())
     };
-    Some(Diagnostic::new(severity, Position::start_of(1), message))
+    Some((form, Diagnostic::new(severity, Position::start_of(1), message)))
 }
 
 fn is_readable(function: &Function) -> bool {

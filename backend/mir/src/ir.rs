@@ -54,6 +54,10 @@ impl IrFunction {
 const LONGEST_CHAIN: usize = 64;
 
 impl IrModule {
+    pub fn triple(&self) -> Option<&str> {
+        self.triple.as_deref()
+    }
+
     pub fn function(&self, name: &str) -> Option<&IrFunction> {
         self.functions.get(name)
     }

@@ -10,9 +10,9 @@ use mirscope_lit::RunLine;
 use mirscope_mir::{Diagnostic, Function, Module, Severity};
 use rayon::prelude::*;
 
-use crate::FileSummary;
 use crate::gpu_choice::{self, GpuChoice};
 use crate::gpu_guess::Guess;
+use crate::{FileSummary, FunctionSummary, PassHistory};
 
 /// What the user chose. `None` leaves it to the file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -56,12 +56,11 @@ pub struct GpuTarget {
 
 impl Document {
     pub fn read(name: &str, text: String) -> Self {
-        Self {
-            name: name.to_owned(),
-            input: mirscope_input::read(text),
-            run_lines: OnceLock::new(),
-            guess: OnceLock::new(),
-        }
+        Self::new(name, mirscope_input::read(text))
+    }
+
+    pub fn new(name: &str, input: Input) -> Self {
+        Self { name: name.to_owned(), input, run_lines: OnceLock::new(), guess: OnceLock::new() }
     }
 
     pub fn name(&self) -> &str {
@@ -104,6 +103,7 @@ impl Document {
         function: &'a Function,
         options: &Options,
     ) -> FunctionAnalysis<'a> {
+        let options = &self.with_launch(options);
         let target = self.gpu_target(function, options);
         let wave_size =
             target.as_ref().map_or(WaveSize::Wave64, |target| target.choice.subtarget.wave_size);
@@ -132,6 +132,7 @@ impl Document {
 
     /// `None` for code that is not AMDGPU's.
     pub fn gpu_target(&self, function: &Function, options: &Options) -> Option<GpuTarget> {
+        let options = &self.with_launch(options);
         let choice = gpu_choice::choose(self, function, options)?;
         let ir = function.ir();
         let calling_convention = match ir {
@@ -157,23 +158,64 @@ impl Document {
     }
 
     pub fn summary(&self, options: &Options) -> FileSummary {
-        let summarize = |function| {
-            let analysis = self.analyze_function(function, options);
-            (analysis.summary(), analysis.findings)
+        let all: Vec<_> = (0..self.functions().len()).collect();
+        let (functions, found) = self.summarize(&all, options);
+        let mut diagnostics = [self.diagnostics(), &found].concat();
+        diagnostics.sort_by_key(|diagnostic| diagnostic.position);
+        let histories = self.functions().dump().map_or(Vec::new(), |dump| {
+            let describe = |history| PassHistory::new(dump, history, |index| &functions[index]);
+            dump.histories().iter().map(describe).collect()
+        });
+        FileSummary { name: self.name.clone(), diagnostics, functions, histories }
+    }
+
+    /// One of a dump's histories, with the caveats of its figures.
+    pub fn history(&self, index: usize, options: &Options) -> Option<(PassHistory, Vec<String>)> {
+        let dump = self.functions().dump()?;
+        let history = dump.histories().get(index)?;
+        let (mut summaries, _) = self.summarize(&history.printings, options);
+        let summary_of = |index| &summaries[history.printings.partition_point(|it| *it < index)];
+        Some((PassHistory::new(dump, history, summary_of), summaries.pop()?.caveats))
+    }
+
+    /// `indices` are in order, and with a repeated printing they have the one that it repeats.
+    fn summarize(
+        &self,
+        indices: &[usize],
+        options: &Options,
+    ) -> (Vec<FunctionSummary>, Vec<Diagnostic>) {
+        let functions = self.functions();
+        let summarize = |&index: &usize| {
+            functions.repeated(index).is_none().then(|| {
+                let function = functions.peek(index);
+                let analysis = self.analyze_function(&function, options);
+                (analysis.summary(), analysis.diagnostics().cloned().collect::<Vec<_>>())
+            })
         };
         // Starting threads costs more than a single function gains.
-        let (functions, findings): (Vec<_>, Vec<_>) = match &self.module().functions[..] {
-            [only] => std::iter::once(only).map(summarize).unzip(),
-            many => many.par_iter().map(summarize).unzip(),
+        let fresh: Vec<_> = match indices {
+            [only] => vec![summarize(only)],
+            many => many.par_iter().map(summarize).collect(),
         };
-        let mut diagnostics: Vec<_> = self
-            .module()
-            .all_diagnostics()
-            .cloned()
-            .chain(findings.into_iter().flatten())
-            .collect();
-        diagnostics.sort_by_key(|diagnostic| diagnostic.position);
-        FileSummary { name: self.name.clone(), diagnostics, functions }
+        let (mut summaries, mut diagnostics) = (Vec::<FunctionSummary>::new(), Vec::new());
+        for (&index, fresh) in indices.iter().zip(fresh) {
+            if let Some((summary, found)) = fresh {
+                summaries.push(summary);
+                diagnostics.extend(found);
+            } else if let Some((first, dump)) = functions.repeated(index).zip(functions.dump()) {
+                let original = &summaries[indices.partition_point(|it| *it < first)];
+                summaries.push(original.repeated_at(&dump.printings()[index]));
+            }
+        }
+        (summaries, diagnostics)
+    }
+
+    fn with_launch(&self, options: &Options) -> Options {
+        Options { lds_bytes: options.lds_bytes.or(self.input.launch.lds_bytes), ..*options }
+    }
+
+    pub(crate) fn launch_gpu(&self) -> Option<Gpu> {
+        self.input.launch.gpu
     }
 
     pub(crate) fn run_lines(&self) -> &[RunLine] {
@@ -181,7 +223,7 @@ impl Document {
     }
 
     pub(crate) fn guess(&self) -> &Guess {
-        self.guess.get_or_init(|| Guess::from_code(&self.module().functions))
+        self.guess.get_or_init(|| Guess::from_code(&self.functions().sample()))
     }
 }
 

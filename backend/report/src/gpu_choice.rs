@@ -58,7 +58,8 @@ pub(crate) fn choose(
     let attribute = |key| function.ir().and_then(|ir| ir.attribute(key));
     let named = attribute("target-cpu").and_then(|name| name.parse().ok());
     let provenance = function.provenance();
-    let stated: Option<Gpu> = provenance.gpu.as_ref().and_then(|name| name.parse().ok());
+    let stated: Option<Gpu> =
+        provenance.gpu.as_ref().and_then(|name| name.parse().ok()).or(document.launch_gpu());
     let stated_origin = match &provenance.configuration {
         _ if provenance.gpu_is_guess => GpuOrigin::Opcodes,
         Some(_) => GpuOrigin::RunLine,

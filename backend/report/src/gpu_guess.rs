@@ -12,14 +12,14 @@ pub(crate) struct Guess {
 
 impl Guess {
     /// A file is compiled for one GPU, so all of its functions are evidence.
-    pub fn from_code(functions: &[Function]) -> Self {
-        let instructions = || functions.iter().flat_map(Function::instructions);
+    pub fn from_code(functions: &[&Function]) -> Self {
+        let instructions = || functions.iter().copied().flat_map(Function::instructions);
         let mut opcodes: Vec<Opcode> = instructions().filter_map(Instruction::opcode).collect();
         opcodes.sort_unstable();
         opcodes.dedup();
         let mut classes: Vec<_> = functions
             .iter()
-            .flat_map(Function::virtuals)
+            .flat_map(|function| function.virtuals())
             .filter_map(|register| register.class())
             .collect();
         classes.sort_unstable();

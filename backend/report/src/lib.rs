@@ -7,11 +7,13 @@ pub mod explorer;
 mod gpu_choice;
 mod gpu_guess;
 mod hazards;
+mod history;
 pub mod layout;
 mod summary;
 
 pub use document::{Document, FunctionAnalysis, GpuTarget, Options};
 pub use gpu_choice::{GpuChoice, GpuOrigin};
+pub use history::{Figures, PassHistory, Step};
 pub use summary::{
     AccumulatorSummary, Cause, Curves, FileSummary, FunctionSummary, Lds, LoopSummary,
     OccupancyDetail, Part, Report, Timeline, VectorSplit, escape_markdown,

@@ -37,7 +37,8 @@ impl BodyWriter<'_> {
             self.repeat(list, 1);
         }
         if block.live_in_lines.is_empty() && !block.live_ins.is_empty() {
-            self.write_live_ins(block);
+            self.indent(1);
+            write_live_ins(block, self.out);
         }
 
         let instructions = &self.function.instructions[block.instructions()];
@@ -53,22 +54,6 @@ impl BodyWriter<'_> {
                 self.close_bundle(instruction);
             }
         }
-    }
-
-    fn write_live_ins(&mut self, block: &Block) {
-        self.indent(1);
-        for (index, live_in) in block.live_ins.iter().enumerate() {
-            let _ = write!(
-                self.out,
-                "{} ${}",
-                if index == 0 { "liveins:" } else { "," },
-                live_in.register
-            );
-            if let Some(lanes) = live_in.lanes {
-                let _ = write!(self.out, ":0x{lanes:016X}");
-            }
-        }
-        self.out.push('\n');
     }
 
     fn write_instruction(&mut self, instruction: &Instruction, depth: usize, opens_bundle: bool) {
@@ -149,6 +134,16 @@ impl<'a> BodyWriter<'a> {
             source.slice(Span { start: span.end, end: line.end }),
         )
     }
+}
+
+pub(super) fn write_live_ins(block: &Block, out: &mut String) {
+    for (index, live_in) in block.live_ins.iter().enumerate() {
+        let _ = write!(out, "{} ${}", if index == 0 { "liveins:" } else { "," }, live_in.register);
+        if let Some(lanes) = live_in.lanes {
+            let _ = write!(out, ":0x{lanes:016X}");
+        }
+    }
+    out.push('\n');
 }
 
 fn is_comment(text: &str) -> bool {

@@ -2,6 +2,7 @@
 
 mod body;
 mod instruction;
+mod standalone;
 
 use crate::header::Entry;
 use crate::{Constraint, Function, Module, Span, StackSlot, VirtualName};
@@ -9,11 +10,17 @@ use crate::{Constraint, Function, Module, Span, StackSlot, VirtualName};
 impl Module {
     /// The whole file, with each function as it is now.
     pub fn print(&self) -> String {
+        if self.functions.iter().any(|function| function.span.is_empty()) {
+            return standalone::print(self.functions.iter());
+        }
         self.print_functions(self.functions.iter().map(|function| (function.span, Some(function))))
     }
 
     /// The file with `function` in place of the one that it was made from, and without the others.
     pub fn print_only(&self, function: &Function) -> String {
+        if function.span.is_empty() {
+            return standalone::print([function].into_iter());
+        }
         let spans = self.functions.iter().map(|original| original.span);
         self.print_functions(
             spans.map(|span| (span, Some(function).filter(|kept| kept.span == span))),

@@ -63,15 +63,21 @@ const CHARACTER_WIDTH: f64 = 6.2;
 impl Figure {
     /// The pressure of each function, under its headline.
     pub fn all_in(document: &Document, options: &Options) -> Vec<Self> {
-        let figure = |index| Self::of(document.name(), &document.analyze(index, options));
-        (0..document.functions().len()).map(figure).collect()
+        let functions = document.functions();
+        let figure = |index| {
+            Self::of(document.name(), &document.analyze_function(&functions.peek(index), options))
+        };
+        (0..functions.len())
+            .filter(|index| functions.repeated(*index).is_none())
+            .map(figure)
+            .collect()
     }
 
     fn of(file: &str, function: &FunctionAnalysis) -> Self {
         let summary = function.summary();
         let gpu = summary.gpu.map(|gpu| format!(" · {gpu}")).unwrap_or_default();
         Self {
-            title: format!("{}{gpu} · {file}", summary.name),
+            title: format!("{}{gpu} · {file}", summary.title()),
             caption: format!("{} {}", summary.headline, summary.caveats.join(" ")),
             chart: Chart::pressure(function, &summary),
         }

@@ -45,7 +45,7 @@ fn write_file(file: &FileSummary, out: &mut String) -> fmt::Result {
             "| Function | GPU | Instructions | Peak SGPRs | Peak VGPRs | Peak AGPRs | Waves | Spills | Reloads |"
         )?;
         writeln!(out, "| --- | --- | ---: | ---: | ---: | ---: | ---: | ---: | ---: |")?;
-        for function in &file.functions {
+        for function in file.main_functions() {
             write_row(function, out)?;
         }
         out.push('\n');
@@ -62,7 +62,18 @@ fn write_file(file: &FileSummary, out: &mut String) -> fmt::Result {
     if !file.diagnostics.is_empty() {
         out.push('\n');
     }
-    file.functions.iter().try_for_each(|function| write_details(function, out))
+    for history in file.long_histories() {
+        let [name, headline] = [&history.function, &history.headline].map(|it| escape_markdown(it));
+        writeln!(out, "### {name}, pass by pass\n\n{headline}\n")?;
+        for (index, row) in history.table().into_iter().enumerate() {
+            writeln!(out, "| {} |", row.map(|cell| escape_markdown(&cell)).join(" | "))?;
+            if index == 0 {
+                writeln!(out, "{}| --- |", "| ---: ".repeat(6))?;
+            }
+        }
+        out.push('\n');
+    }
+    file.main_functions().into_iter().try_for_each(|function| write_details(function, out))
 }
 
 fn write_row(function: &FunctionSummary, out: &mut String) -> fmt::Result {
@@ -72,7 +83,7 @@ fn write_row(function: &FunctionSummary, out: &mut String) -> fmt::Result {
     let guessed =
         if function.gpu_origin.is_some_and(|origin| origin.is_guess()) { " (guessed)" } else { "" };
     let cells = [
-        escape_markdown(&function.name),
+        escape_markdown(&function.title()),
         function.gpu.map_or("–".to_owned(), |gpu| format!("{gpu}{guessed}")),
         function.instructions.to_string(),
         cell(function.peak.map(|peak| peak.sgpr)),
@@ -89,7 +100,7 @@ fn write_details(function: &FunctionSummary, out: &mut String) -> fmt::Result {
     writeln!(
         out,
         "### {}\n\n{}\n",
-        escape_markdown(&function.name),
+        escape_markdown(&function.title()),
         escape_markdown(&function.headline)
     )?;
     let gpu = function.describe_gpu().map(|gpu| ("GPU".to_owned(), gpu));

@@ -12,6 +12,7 @@ mod usage;
 
 use mirscope_amdgpu::{Budget, Gpu, Limiter, NextStep, OccupancyStep, RegisterCounts, WaveSize};
 use mirscope_analysis::{Measure, Peak, Statistics};
+use mirscope_input::Printing;
 use mirscope_mir::{Diagnostic, Severity};
 use serde::Serialize;
 
@@ -22,7 +23,7 @@ pub use self::split::{Cause, Part, VectorSplit};
 pub use self::timeline::{Curves, Timeline};
 use self::usage::Usage;
 use crate::document::static_lds_bytes;
-use crate::{FunctionAnalysis, GpuOrigin};
+use crate::{FunctionAnalysis, GpuOrigin, PassHistory};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Report {
@@ -35,6 +36,9 @@ pub struct FileSummary {
     /// Of the file and all its functions, in source order.
     pub diagnostics: Vec<Diagnostic>,
     pub functions: Vec<FunctionSummary>,
+    /// For a dump, one for each function that goes through its passes.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub histories: Vec<PassHistory>,
 }
 
 /// What only a GPU has is `None` for code that is not AMDGPU's.
@@ -45,6 +49,9 @@ pub struct FunctionSummary {
     /// For a dump, the point at which it was printed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stage: Option<String>,
+    /// In a dump, it is as it was when last printed. Its diagnostics are not listed again.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub unchanged: bool,
     /// For output that was rebuilt from CHECK lines, whose it is.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub configuration: Option<String>,
@@ -101,6 +108,48 @@ pub struct Lds {
     pub dynamic_bytes: Option<u32>,
 }
 
+impl FileSummary {
+    /// Those that a person wants to read about in full: of a dump, each function's last printing.
+    pub(crate) fn main_functions(&self) -> Vec<&FunctionSummary> {
+        let last = self.histories.iter().filter_map(|history| history.steps.last());
+        match self.histories.is_empty() {
+            true => self.functions.iter().collect(),
+            false => last.map(|step| &self.functions[step.function]).collect(),
+        }
+    }
+
+    /// Those with something to tell.
+    pub(crate) fn long_histories(&self) -> impl Iterator<Item = &PassHistory> {
+        self.histories.iter().filter(|history| history.steps.len() > 1)
+    }
+}
+
+impl FunctionSummary {
+    /// The summary of a later printing that has the same code, line for line.
+    pub(crate) fn repeated_at(&self, printing: &Printing) -> Self {
+        let mut repeat = self.clone();
+        repeat.stage = Some(printing.stage.to_string());
+        repeat.unchanged = true;
+        let parts = repeat.vector_split.iter_mut().flat_map(|split| {
+            [&mut split.vgpr_only, &mut split.agpr_only, &mut split.either, &mut split.total]
+        });
+        let lines = (repeat.loops.iter_mut().map(|found| &mut found.line))
+            .chain(repeat.timeline.iter_mut().flat_map(|timeline| &mut timeline.line))
+            .chain(repeat.accumulators.iter_mut().map(|chain| &mut chain.line))
+            .chain(parts.filter_map(|part| part.line.as_mut()))
+            .chain(&mut repeat.peak_line)
+            .chain([&mut repeat.line]);
+        lines.for_each(|line| *line += printing.line - self.line);
+        repeat
+    }
+
+    /// Its name, with what tells it from the file's other functions of that name.
+    pub fn title(&self) -> String {
+        let parts = [Some(&self.name), self.configuration.as_ref(), self.stage.as_ref()];
+        parts.into_iter().flatten().cloned().collect::<Vec<_>>().join(" · ")
+    }
+}
+
 impl FunctionAnalysis<'_> {
     pub fn summary(&self) -> FunctionSummary {
         let (function, analysis, target) = (self.function, &self.analysis, self.target.as_ref());
@@ -116,6 +165,7 @@ impl FunctionAnalysis<'_> {
             line: function.line(),
             stage: provenance.stage.clone(),
             configuration: provenance.configuration.clone(),
+            unchanged: false,
             partial: !is_whole,
             headline: String::new(),
             caveats: Vec::new(),

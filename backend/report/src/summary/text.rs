@@ -129,7 +129,21 @@ fn write_file(file: &FileSummary, out: &mut String) -> fmt::Result {
     for diagnostic in &file.diagnostics {
         writeln!(out, "{}:{diagnostic}", file.name)?;
     }
-    for function in &file.functions {
+    for history in file.long_histories() {
+        let gap = if out.is_empty() { "" } else { "\n" };
+        writeln!(
+            out,
+            "{gap}{}: {}, pass by pass\n  {}",
+            file.name, history.function, history.headline
+        )?;
+        for [vector, sgprs, waves, instructions, spills, moves, pass] in history.table() {
+            writeln!(
+                out,
+                "{vector:>8}{sgprs:>7}{waves:>7}{instructions:>14}{spills:>8}{moves:>7}  {pass}"
+            )?;
+        }
+    }
+    for function in file.main_functions() {
         if !out.is_empty() {
             out.push('\n');
         }
@@ -139,7 +153,7 @@ fn write_file(file: &FileSummary, out: &mut String) -> fmt::Result {
             "{}:{}: {}: {gpu}{}",
             file.name,
             function.line,
-            function.name,
+            function.title(),
             counted(function.instructions, "instruction")
         )?;
         writeln!(out, "  {}", function.headline)?;

@@ -10,8 +10,9 @@ import { bindKeys, keysThrough, looking, stepping } from "../explorer/keys.js";
  * @param {Diff} diff
  * @param {Page} page
  * @param {View[]} views
+ * @param {import("../explorer/keys.js").Binding[]} moreMoves
  */
-export function attachKeys(diff, page, views) {
+export function attachKeys(diff, page, views, moreMoves) {
   const { store } = page;
   const { peak } = page.model.data;
   const remarks = diff.data.remarks.flatMap((remark) => remark.row ?? []);
@@ -30,6 +31,7 @@ export function attachKeys(diff, page, views) {
       ["The peak after", { p: () => peak !== null && store.jump(peak) }],
       ["The other end of a move", { m: toOtherEnd }],
       ["Next, previous block", through("]", "[", () => diff.data.rows.labels)],
+      ...moreMoves,
       ...stepping(store),
     ],
     Select: [

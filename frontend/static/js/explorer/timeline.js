@@ -107,36 +107,8 @@ export class Timeline {
   }
 
   #fillLegend() {
-    const { at } = this.store.state;
-    const { scales, tracksTop } = arrange(this.chart, this.#legend.clientHeight);
-    const panels = this.chart.panels.map(({ curves }, index) => {
-      const entries = curves.map(({ label, tone, filled, values }) =>
-        element(
-          "div",
-          "legend-curve",
-          element("i", `swatch ${tone} ${filled ? "" : "line"}`),
-          element("span", {}, label),
-          element("b", {}, at === null ? "" : `${values[at]}`),
-        ),
-      );
-      const group = element("div", "legend-group", ...entries);
-      group.style.top = `${scales[index].right}px`;
-      return group;
-    });
-    const tracks = element(
-      "div",
-      "legend-group",
-      ...this.chart.tracks.map(({ label, tone, at }) =>
-        element(
-          "div",
-          { className: `legend-track ${tone}`, title: label },
-          element("span", {}, label),
-          label !== "" && element("span", {}, `${at.length}`),
-        ),
-      ),
-    );
-    tracks.style.top = `${tracksTop}px`;
-    fill(this.#legend, ...panels, tracks);
+    const places = arrange(this.chart, this.#legend.clientHeight);
+    fill(this.#legend, ...legendGroups(this.chart, places, this.store.state.at));
   }
 
   #zoomButtons() {
@@ -194,4 +166,41 @@ export class Timeline {
     });
     return overview;
   }
+}
+
+/**
+ * A chart's legend, with each curve's value at `at`, placed beside its panels and tracks.
+ * @param {Chart} chart
+ * @param {ReturnType<typeof arrange>} places
+ * @param {number | null} at
+ */
+export function legendGroups(chart, { scales, tracksTop }, at) {
+  const panels = chart.panels.map(({ curves }, index) => {
+    const entries = curves.map(({ label, tone, filled, values }) =>
+      element(
+        "div",
+        "legend-curve",
+        element("i", `swatch ${tone} ${filled ? "" : "line"}`),
+        element("span", {}, label),
+        element("b", {}, at === null ? "" : `${values[at]}`),
+      ),
+    );
+    const group = element("div", "legend-group", ...entries);
+    group.style.top = `${scales[index].right}px`;
+    return group;
+  });
+  const tracks = element(
+    "div",
+    "legend-group",
+    ...chart.tracks.map(({ label, tone, at }) =>
+      element(
+        "div",
+        { className: `legend-track ${tone}`, title: label },
+        element("span", {}, label),
+        label !== "" && element("span", {}, `${at.length}`),
+      ),
+    ),
+  );
+  tracks.style.top = `${tracksTop}px`;
+  return [...panels, tracks];
 }

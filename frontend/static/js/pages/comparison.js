@@ -13,34 +13,42 @@ import { stepThrough } from "../explorer/search.js";
 import { keepInUrl, parseFragment, Store } from "../explorer/state.js";
 import { showTabs } from "../explorer/tabs.js";
 import { Timeline } from "../explorer/timeline.js";
+import { fetchHistory } from "../history/data.js";
+import { stepper, takeCarriedRow } from "../history/stepper.js";
 
 /** @import { Pass, Recipe } from "../compare/types.js" */
 
 const root = byId("comparison");
 const path = `/api/v1/comparisons/${root.dataset.comparison}`;
 const addresses = [path + location.search, `${path}/before`, `${path}/after`, "/api/v1/passes"];
-Promise.all(addresses.map((address) => request(address))).then(
-  ([data, before, after, passes]) => open(new Diff(data, [before, after]), passes),
+const steps = root.dataset.upload ? fetchHistory(root.dataset) : null;
+Promise.all([steps, ...addresses.map((address) => request(address))]).then(
+  ([history, data, before, after, passes]) => open(new Diff(data, [before, after]), passes, history),
   (error) => fill(byId("status"), element("span", "notice error", error.message)),
 );
 
 /**
  * @param {Diff} diff
  * @param {Pass[]} passes
+ * @param {import("../history/data.js").History | null} history if this is one step of a dump
  */
-function open(diff, passes) {
+function open(diff, passes, history) {
   const { headline, caveats, differences, recipe, chart } = diff.data;
   const state = parseFragment(location.hash, diff.length);
-  const store = new Store(diff.length, { ...state, at: state.at ?? diff.changeStarts[0] ?? null });
+  const carried = takeCarriedRow(diff, state.options);
+  const store = new Store(diff.length, { ...state, at: state.at ?? carried ?? diff.changeStarts[0] ?? null });
   const model = diff.models[1];
   const page = { model, store, timeline: new Timeline(model, store, chart) };
-  const views = comparisonViews(diff, versionStores(diff, store));
+  const versions = versionStores(diff, store);
+  const views = comparisonViews(diff, versions);
+  const passSteps = history && stepper(history, root.dataset, diff, store, versions);
   const updateUrl = keepInUrl(store);
 
   byId("status").hidden = true;
   root.hidden = false;
   fill(
     byId("answer"),
+    passSteps?.element,
     element("p", "lead", headline),
     caveats.length > 0 && element("p", "caveats", caveats.join(" ")),
   );
@@ -61,7 +69,7 @@ function open(diff, passes) {
     recipe && runAgain(passes, recipe),
   );
   attachShare(updateUrl);
-  attachKeys(diff, page, views);
+  attachKeys(diff, page, views, passSteps ? [["Next, previous pass", passSteps.keys]] : []);
 }
 
 /**

@@ -1,0 +1,121 @@
+use mirscope_input::{Form, Input};
+
+use crate::{listing, messages, read};
+
+const MOVE: &str = "%0:vgpr_32 = V_MOV_B32_e32 1, implicit $exec";
+const END: &str = "S_ENDPGM 0, implicit %0";
+
+/// The name of each function, and whether it is partial.
+fn outline(input: &Input) -> Vec<(&str, bool)> {
+    input.functions.iter().map(|it| (it.name(), it.provenance().partial.is_some())).collect()
+}
+
+#[test]
+fn a_bare_body_is_whole() {
+    for text in [format!("bb.0:\n  liveins: $vgpr0\n  {MOVE}\n  {END}"), format!("{MOVE}\n{END}")] {
+        let input = read(&text);
+        assert_eq!((input.form, outline(&input)), (Form::Excerpt, vec![("excerpt", false)]));
+    }
+}
+
+#[test]
+fn code_that_lacks_a_start_an_end_or_a_def_is_partial() {
+    for text in [MOVE, END, "S_ENDPGM 0, implicit $vgpr3", "bb.0:\n S_BRANCH %bb.7"] {
+        let input = read(text);
+        assert_eq!(outline(&input), [("excerpt", true)], "{text}");
+        assert_eq!(messages(&input.functions[0]), []);
+    }
+}
+
+#[test]
+fn prose_around_a_fence_or_a_quote_is_not_code() {
+    for text in [
+        format!("COPY %1 is wrong here:\n```llvm\n{MOVE}\n{END}\n```\nS_NOP 0 would do."),
+        format!("You wrote:\n>\n> {MOVE}\n> {END}\n\nCOPY is better."),
+    ] {
+        assert_eq!(listing(&read(&text).functions[0]), [(3, MOVE), (4, END)]);
+    }
+}
+
+#[test]
+fn line_numbers_show_the_gaps() {
+    for (first, second) in [
+        ("12:", "15:"),
+        ("12-", "15:"),
+        ("    12\t", "    15\t"),
+        ("12 ", "15 "),
+        ("12 | ", "15 | "),
+        ("a-1/k.mir:12:", "a-1/k.mir-15-"),
+    ] {
+        let input = read(&format!("{first}{MOVE}\n{second}{END}\n"));
+        assert_eq!(outline(&input), [("excerpt of lines 12 to 15", true)], "{first}");
+        assert_eq!(listing(&input.functions[0]), [(1, MOVE), (2, END)]);
+        assert_eq!(messages(&input.functions[0]), [(2, "2 lines are missing before this one.")]);
+    }
+}
+
+#[test]
+fn a_whole_file_with_line_numbers_is_that_file() {
+    let input = read(&format!("1\tname: k\n2\tbody: |\n3\t  {MOVE}\n4\t  {END}\n"));
+    assert_eq!((input.form, outline(&input)), (Form::Mir, vec![("k", false)]));
+}
+
+#[test]
+fn matches_from_different_functions_stay_apart() {
+    let input = read(&format!("10:{MOVE}\n12:{MOVE}\n13:{END}\n90:S_NOP 0\n"));
+    let names: Vec<_> = outline(&input).into_iter().map(|(name, _)| name).collect();
+    assert_eq!(names, ["excerpt of line 10", "excerpt of lines 12 to 13", "excerpt of line 90"]);
+}
+
+#[test]
+fn an_ellipsis_in_a_body_makes_it_partial() {
+    let input = read(&format!("name: k\nbody: |\n  bb.0:\n    {MOVE}\n    ...\n    {END}\n"));
+    assert_eq!(outline(&input), [("k", true)]);
+    assert_eq!(messages(&input.functions[0]), [(6, "Lines are missing before this one.")]);
+}
+
+#[test]
+fn a_cut_line_keeps_its_whole_operands() {
+    for (cut, mended) in [
+        ("%1:vgpr_32 = V_ADD_U32_e32 %0, %12…", "%1:vgpr_32 = V_ADD_U32_e32 %0"),
+        ("… S_NOP 0, implicit $vgpr1 :: (lo…", "S_NOP 0, implicit $vgpr1"),
+        (
+            "…pr2_agpr3 = V_MFMA_F32_4X4X1F32 $vgpr1, $vgpr0, killed $agpr4_a…",
+            "$agpr0_agpr1_agpr2_agpr3 = V_MFMA_F32_4X4X1F32 $vgpr1, $vgpr0, killed \
+             $agpr4_agpr5_agpr6_agpr7",
+        ),
+    ] {
+        let input = read(cut);
+        assert_eq!(listing(&input.functions[0]), [(1, mended)]);
+        assert_eq!((outline(&input)[0].1, messages(&input.functions[0]).len()), (true, 1));
+    }
+}
+
+#[test]
+fn a_diff_gives_each_hunk_before_and_after() {
+    let input = read(&format!(
+        "--- a/k.mir\n+++ b/k.mir\n@@ -5,3 +5,3 @@\n   {MOVE}\n-  S_NOP 0\n+  S_NOP 1\n\
+         @@ -20,1 +20,2 @@\n+  S_NOP 2\n   {END}\n"
+    ));
+    let sides: Vec<_> = (input.functions.iter())
+        .map(|it| (it.name(), it.provenance().stage.as_deref().unwrap(), listing(it)))
+        .collect();
+    assert_eq!(
+        sides,
+        [
+            ("hunk 1", "Before the change", vec![(4, MOVE), (5, "S_NOP 0")]),
+            ("hunk 1", "After the change", vec![(4, MOVE), (6, "S_NOP 1")]),
+            ("hunk 2", "Before the change", vec![(9, END)]),
+            ("hunk 2", "After the change", vec![(8, "S_NOP 2"), (9, END)]),
+        ]
+    );
+    assert!(outline(&input).iter().all(|(_, is_partial)| *is_partial));
+}
+
+#[test]
+fn a_diff_that_shows_a_whole_function_has_it_whole() {
+    let input = read(&format!(
+        "@@ -1,6 +1,5 @@\n name: k\n body: |\n   bb.0:\n   {MOVE}\n-  S_NOP 0\n   {END}\n"
+    ));
+    assert_eq!((input.form, outline(&input)), (Form::Diff, vec![("k", false); 2]));
+}
