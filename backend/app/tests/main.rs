@@ -4,6 +4,7 @@ mod analyze;
 mod comparisons;
 mod explorer;
 mod guards;
+mod inputs;
 mod layouts;
 mod pages;
 mod passes;

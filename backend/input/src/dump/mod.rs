@@ -136,6 +136,7 @@ pub(crate) fn is_dump(text: &str) -> bool {
         after.find(|line| !line.is_empty()).is_some_and(|line| !line.starts_with(['#', ';']))
     };
     let first = (starts_of(text, FUNCTION_START).take(8).find(is_followed_by_code))
+        .or_else(|| starts_of(text, "+# Machine code for function ").next())
         .or_else(|| starts_of(text, FAULT_START).next());
     first.is_some_and(|start| {
         !has_line_starting(&text[..start], "body:") && !text[..start].contains(" RUN: ")

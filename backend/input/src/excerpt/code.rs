@@ -39,10 +39,12 @@ pub(super) fn defs(line: &str) -> Option<&str> {
     first.starts_with(['%', '$']).then_some(defs).filter(|_| first.len() > 1)
 }
 
-/// The virtual registers that an instruction writes whole.
+/// The virtual registers that an instruction writes whole, and does not read.
 pub(super) fn written_virtuals(line: &str) -> impl Iterator<Item = &str> {
-    let words = defs(line).unwrap_or_default().split([' ', ',', ':', '(']);
-    words.filter(|word| word.starts_with('%') && !word.contains('.'))
+    let words = |text| str::split(text, [' ', ',', ':', '(']);
+    let defs = defs(line).unwrap_or_default();
+    let is_read = move |name: &&str| words(&line[defs.len()..]).any(|word| word == *name);
+    words(defs).filter(move |word| word.starts_with('%') && !word.contains('.') && !is_read(word))
 }
 
 /// As opposed to the rest of a sentence that starts with an opcode.

@@ -3,8 +3,8 @@
 use mirscope_mir::Function;
 use rustc_hash::FxHashMap;
 
-use super::code;
 use super::plain::{Gap, Plain};
+use super::{checks, code};
 use crate::lines::has_line_starting;
 
 pub(super) const BEFORE: &str = "Before the change";
@@ -13,7 +13,10 @@ pub(super) const AFTER: &str = "After the change";
 /// It has hunks, or is a few marked lines as a review shows them.
 pub(crate) fn is_diff(text: &str) -> bool {
     const LINES_LOOKED_AT: usize = 100;
-    let is_marked_code = |line: &str| line.strip_prefix(['+', '-']).is_some_and(code::is_code);
+    let is_marked_code = |line: &str| {
+        let rest = line.strip_prefix(['+', '-']);
+        rest.is_some_and(|rest| code::is_code(rest) || checks::split(rest).is_some())
+    };
     let start = || text.lines().take(LINES_LOOKED_AT);
     // -print-changed=diff marks its lines too.
     start().any(|line| line.starts_with("@@ -"))

@@ -4,6 +4,7 @@
 //! First [`plain`] or [`diff`] takes away what is not code and notes the gaps. What is left may be
 //! a whole file of some form. If not, [`pieces`] reads what there is, as partial functions.
 
+mod checks;
 mod code;
 mod cut;
 mod diff;

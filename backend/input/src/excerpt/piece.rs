@@ -26,7 +26,7 @@ pub(super) struct CodeLine {
     pub cut: Option<String>,
 }
 
-const HAS_GAPS: &str = "This is an excerpt with gaps.";
+pub(super) const HAS_GAPS: &str = "This is an excerpt with gaps.";
 const IS_A_PART: &str = "This is an excerpt of a function, not all of it.";
 const NO_HEADER: &str = "Only the function's body is given, so default attributes are assumed.";
 
@@ -35,10 +35,12 @@ impl Piece {
         Self { name, lines: Vec::new(), has_bundle: false }
     }
 
-    pub fn build(&self, source: &Arc<Source>, plain: &Plain) -> Function {
+    /// `partial` is a reason that is known beforehand.
+    pub fn build(&self, source: &Arc<Source>, plain: &Plain, partial: Option<&str>) -> Function {
         let name = self.name.clone().unwrap_or_else(|| self.describe_place(plain));
-        if self.lines.iter().any(|line| line.gap.is_some() || line.cut.is_some()) {
-            return self.read(source, &name, Some(HAS_GAPS));
+        let has_gaps = self.lines.iter().any(|line| line.gap.is_some() || line.cut.is_some());
+        if let Some(reason) = partial.or(has_gaps.then_some(HAS_GAPS)) {
+            return self.read(source, &name, Some(reason));
         }
         let is_from_middle = plain.is_diff || !plain.original_numbers.is_empty();
         Some(self.read(source, &name, None))

@@ -5,15 +5,50 @@ use std::sync::Arc;
 use mirscope_mir::{Function, Source, Span};
 use rustc_hash::FxHashSet;
 
-use super::piece::{CodeLine, Piece};
+use super::piece::{CodeLine, HAS_GAPS, Piece};
 use super::plain::{Gap, Plain};
-use super::{code, cut};
+use super::{checks, code, cut};
 use crate::lines::{Line, all_lines};
 
 /// The functions of a test are further apart than this, with their names and their headers.
 const LONGEST_GAP_IN_A_FUNCTION: u32 = 8;
 
+const FROM_CHECKS: &str = "This is an excerpt of CHECK lines.";
+const PATTERNS_AS_MIR: &str =
+    "Patterns are shown as MIR. A variable is a register, and $noreg one that they leave open.";
+
+/// The code itself, and what the CHECK lines of each configuration expect, in the order of the text.
 pub(super) fn read(plain: &Plain) -> Vec<Function> {
+    let mut functions = read_code(plain, &plain.text, false);
+    for prefixes in checks::configurations(&plain.text) {
+        let own = |line| checks::split(line).filter(|(prefix, _)| prefixes.contains(prefix));
+        let lines = plain.text.lines().map(|line| own(line).map_or("", |(_, pattern)| pattern));
+        let text: String = lines.map(|pattern| checks::as_code(pattern) + "\n").collect();
+        for mut function in read_code(plain, &text, true) {
+            function.provenance_mut().configuration = Some(prefixes.join(","));
+            functions.push(function);
+        }
+    }
+    functions.sort_by_key(Function::line);
+    functions
+}
+
+/// MIR in pieces, or else another form as it is, which cannot then be known to be whole.
+fn read_code(plain: &Plain, text: &str, is_from_checks: bool) -> Vec<Function> {
+    let mut functions = read_mir(plain, text, is_from_checks.then_some(FROM_CHECKS));
+    if !functions.is_empty() {
+        let notice = || is_from_checks.then(|| PATTERNS_AS_MIR.to_owned());
+        functions.iter_mut().for_each(|it| it.provenance_mut().assumptions.extend(notice()));
+    } else if !plain.gaps.is_empty() || is_from_checks {
+        functions = crate::read_whole(text.to_owned()).functions.into_module().functions;
+        functions.retain(|function| !function.instructions().is_empty());
+        let reason = if is_from_checks { FROM_CHECKS } else { HAS_GAPS };
+        functions.iter_mut().for_each(|it| it.provenance_mut().partial = Some(reason.to_owned()));
+    }
+    functions
+}
+
+fn read_mir(plain: &Plain, text: &str, partial: Option<&str>) -> Vec<Function> {
     let mut sorter = Sorter {
         plain,
         text: String::with_capacity(plain.text.len()),
@@ -23,12 +58,12 @@ pub(super) fn read(plain: &Plain) -> Vec<Function> {
         hunks: 0,
         written: FxHashSet::default(),
     };
-    for line in all_lines(&plain.text) {
+    for line in all_lines(text) {
         sorter.take(line);
         sorter.text.push('\n');
     }
     let source = Arc::new(Source::verbatim(sorter.text));
-    sorter.pieces.iter().map(|piece| piece.build(&source, plain)).collect()
+    sorter.pieces.iter().map(|piece| piece.build(&source, plain, partial)).collect()
 }
 
 struct Sorter<'a> {

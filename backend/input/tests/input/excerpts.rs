@@ -119,3 +119,29 @@ fn a_diff_that_shows_a_whole_function_has_it_whole() {
     ));
     assert_eq!((input.form, outline(&input)), (Form::Diff, vec![("k", false); 2]));
 }
+
+#[test]
+fn check_lines_give_each_prefix_its_code_with_variables_as_registers() {
+    let input = read(
+        "7 …; A: [[X:%[0-9]+]]:vreg_64 = REG_SEQUENCE [[Y]], %subreg.sub0, [[Z_…\n\
+         8 ; A-NEXT: S_ENDPGM 0, implicit [[X]]\n9 ; B: S_NOP 0\n10 ; B-NOT: S_NOP 1\n",
+    );
+    let found: Vec<_> = (input.functions.iter())
+        .map(|it| (it.provenance().configuration.as_deref().unwrap(), listing(it)))
+        .collect();
+    let first = vec![(1, "%X:vreg_64 = REG_SEQUENCE %Y, %subreg.sub0"), (2, "S_ENDPGM 0, implicit %X")];
+    assert_eq!(found, [("A", first), ("B", vec![(3, "S_NOP 0")])]);
+}
+
+#[test]
+fn a_prefix_that_uses_the_variables_of_others_is_read_with_each() {
+    let input = read(
+        "; V-DAG: v_mov_b64_e32 [[ACC:v]][[[LO:[0-9]+]]:{{[0-9]+}}], 0{{$}}\n\
+         ; A-DAG: v_accvgpr_write_b32 [[ACC:a]][[LO:[0-9]+]], 0\n\
+         ; ALL: v_smfmac_f32_16x16x32_f16 [[ACC]][[[LO]]:{{.*}}], {{.*}}, {{.*}}, v{{.*}} cbsz:1 abid:2\n",
+    );
+    let names = input.functions.iter().map(|it| it.provenance().configuration.as_deref().unwrap());
+    assert_eq!(names.collect::<Vec<_>>(), ["ALL,V", "ALL,A"]);
+    let (_, update) = listing(&input.functions[0])[1];
+    assert!(update.contains("= V_SMFMAC_F32_16X16X32_F16_e64 $noreg, $noreg, $noreg, 1, 2, %ACC"), "{update}");
+}

@@ -4,7 +4,8 @@ use proptest::prelude::*;
 use crate::dumps::LOG;
 use crate::read;
 
-const SAMPLES: [&str; 6] = [
+const SAMPLES: [&str; 7] = [
+    "3 ; A: [[X:%[0-9]+]]:vgpr_32 = COPY [[Y]]\n5 ; B: v_mov_b32_e32 [[X]], {{.*}}\n",
     "---\nname: k\nbody: |\n  bb.0:\n    %0:vgpr_32 = COPY $vgpr0\n    S_ENDPGM 0, implicit %0\n...\n",
     LOG,
     "bb.0:\n  %0:vgpr_32 = COPY $vgpr0\n  S_ENDPGM 0, implicit %0\n",

@@ -75,9 +75,10 @@ impl<'a> FunctionReader<'a> {
         cursor.skip_blanks();
         let has_arguments = cursor.sees("(");
         let kind = match word {
-            "" if matches!(cursor.peek(), Some(b'@' | b'&' | b'!' | b'%' | b'<' | b'$')) => {
+            "" if matches!(cursor.peek(), Some(b'@' | b'&' | b'!' | b'%' | b'<')) => {
                 OperandKind::Other
             }
+            _ if word.starts_with('$') => OperandKind::Other,
             "" | "..." => return start.fail("an operand"),
             "CustomRegMask" => OperandKind::CustomMask,
             "half" | "bfloat" | "float" | "double" | "x86_fp80" | "fp128" | "ppc_fp128" => {

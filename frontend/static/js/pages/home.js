@@ -2,8 +2,10 @@
 
 import { upload } from "../api.js";
 import { byId } from "../draw/dom.js";
+import { droppedFiles, pickedFiles } from "../folders.js";
 
 const picker = /** @type {HTMLInputElement} */ (byId("files"));
+const folderPicker = /** @type {HTMLInputElement} */ (byId("folder"));
 const pasted = /** @type {HTMLTextAreaElement} */ (byId("text"));
 const progress = byId("progress");
 const bar = /** @type {HTMLProgressElement} */ (byId("bar"));
@@ -14,12 +16,18 @@ const failure = byId("failure");
 let current = new AbortController();
 
 byId("pick").addEventListener("click", () => picker.click());
+byId("pick-folder").addEventListener("click", () => folderPicker.click());
 byId("cancel").addEventListener("click", cancel);
 
 picker.addEventListener("change", () => {
   open([...(picker.files ?? [])]);
   // Otherwise choosing the same file again, after mending it, would be no change.
   picker.value = "";
+});
+
+folderPicker.addEventListener("change", () => {
+  if (folderPicker.files) open(pickedFiles(folderPicker.files));
+  folderPicker.value = "";
 });
 
 byId("paste").addEventListener("submit", (event) => {
@@ -49,7 +57,7 @@ document.addEventListener("drop", (event) => {
   document.body.classList.remove("dragging");
   if (!event.dataTransfer?.files.length) return;
   event.preventDefault();
-  open([...event.dataTransfer.files]);
+  droppedFiles(event.dataTransfer).then(open, showFailure);
 });
 
 for (const link of document.querySelectorAll("a[data-sample]")) {
@@ -121,7 +129,7 @@ async function check(files) {
       .slice(0, 1)
       .arrayBuffer()
       .catch(() => {
-        throw new Error(`${file.name} cannot be read. If it is a folder, drop the files in it.`);
+        throw new Error(`${file.name} cannot be read.`);
       });
   }
 }
