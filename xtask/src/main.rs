@@ -3,6 +3,7 @@
 mod assembly;
 mod bench;
 mod conformance;
+mod dumps;
 mod facts;
 mod files;
 mod gpus;
@@ -10,6 +11,7 @@ mod hazards;
 mod kernels;
 mod layouts;
 mod llc;
+mod llc_safety;
 mod passes;
 mod regalloc;
 mod tally;
@@ -29,6 +31,12 @@ enum Task {
     Bench(bench::Options),
     /// Hold the assembly reader to what llc and llvm-objdump write.
     Assembly(assembly::Options),
+    /// Compare what is read from pass dumps with the MIR of the same point.
+    Dumps(dumps::Options),
+    /// Time opening a large pass dump beside the llc that writes it.
+    BenchDump(dumps::bench::Options),
+    /// Check that IR which is compiled with --llc cannot make llc read or write files.
+    LlcSafety,
     /// Compare the processor list, register budgets and occupancy with llc.
     Gpus(gpus::Options),
     /// Compare wait states with llc's hazard recognizer.
@@ -51,6 +59,9 @@ fn main() -> Result<()> {
         Task::Layouts(options) => layouts::run(&options),
         Task::Regalloc(options) => regalloc::run(&options),
         Task::Hazards(options) => hazards::run(&options),
+        Task::Dumps(options) => dumps::run(&options),
+        Task::BenchDump(options) => dumps::bench::run(&options),
+        Task::LlcSafety => llc_safety::run(),
         Task::Gpus(options) => gpus::run(&options),
         Task::Facts(options) => facts::run(&options),
         Task::Passes(options) => passes::run(&options),

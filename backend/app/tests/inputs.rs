@@ -9,7 +9,8 @@ use crate::site::Site;
 /// A log of `k` after each pass, which leaves it with that many registers live.
 fn log(passes: &[(&str, usize)]) -> String {
     let printing = |(pass, live): &(&str, usize)| {
-        let defs: String = (0..*live).map(|it| format!("  %{it}:vgpr_32 = IMPLICIT_DEF\n")).collect();
+        let defs: String =
+            (0..*live).map(|it| format!("  %{it}:vgpr_32 = IMPLICIT_DEF\n")).collect();
         let uses: String = (0..*live).map(|it| format!(", implicit %{it}:vgpr_32")).collect();
         format!(
             "# *** IR Dump After Title ({pass}) ***:\n# Machine code for function k: NoPHIs\n\n\
@@ -19,14 +20,19 @@ fn log(passes: &[(&str, usize)]) -> String {
     passes.iter().map(printing).collect()
 }
 
-const PASSES: [(&str, usize); 5] = [("isel", 2), ("idle", 2), ("sched", 9), ("dce", 3), ("late", 5)];
+const PASSES: [(&str, usize); 5] =
+    [("isel", 2), ("idle", 2), ("sched", 9), ("dce", 3), ("late", 5)];
 
 fn analyze(arguments: &str, input: &str) -> Value {
     serde_json::from_str(&run(&format!("analyze --format json {arguments}"), input).1).unwrap()
 }
 
 fn column(list: &Value, pointer: &str) -> Value {
-    list.as_array().unwrap().iter().map(|it| it.pointer(pointer).cloned().unwrap_or_default()).collect()
+    list.as_array()
+        .unwrap()
+        .iter()
+        .map(|it| it.pointer(pointer).cloned().unwrap_or_default())
+        .collect()
 }
 
 #[test]
@@ -81,7 +87,9 @@ fn a_folder_gives_its_code_and_tritons_lds() {
         std::fs::write(folder.path().join(name), text).unwrap();
     }
     let path = folder.path().display();
-    let lds = |arguments| column(&analyze(arguments, "")["files"], "/functions/0/lds/dynamic_bytes");
+    let lds = |arguments: &str| {
+        column(&analyze(arguments, "")["files"], "/functions/0/lds/dynamic_bytes")
+    };
     assert_eq!(lds(&format!("{path}")), json!([12288]));
     assert_eq!(lds(&format!("{path} --lds 64")), json!([64]));
 }
@@ -134,7 +142,8 @@ mod with_llc {
     #[test]
     fn it_gets_checked_options_and_an_empty_folder() {
         let report = compile("echo \"error: [$(ls -A)] [$HOME] $*\" >&2; exit 1", "");
-        let options = "-mcpu=gfx942 -O3 -x=ir -filetype=asm -no-integrated-as -print-after-all -o - -";
+        let options =
+            "-mcpu=gfx942 -O3 -x=ir -filetype=asm -no-integrated-as -print-after-all -o - -";
         assert!(report.contains("error: [] [] -mtriple=") && report.contains(options), "{report}");
     }
 

@@ -127,6 +127,7 @@ struct Page<'a> {
     run: Option<(String, Id)>,
     /// The upload and the function, for one step through the passes of a dump.
     step: Option<(Id, usize)>,
+    is_partial: bool,
 }
 
 pub async fn page(State(service): State<Arc<Service>>, id: Id) -> Result<Html<String>> {
@@ -148,6 +149,7 @@ pub async fn render(service: &Service, id: Id, step: Option<(Id, usize)>) -> Res
         function: after.function.name(),
         files: [before, after].map(describe),
         step,
+        is_partial: [before, after].iter().any(|it| it.function.provenance().partial.is_some()),
         run: versions.origin().map(|origin| (origin.run.recipe.pass_names(), result)),
     })
 }

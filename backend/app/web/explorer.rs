@@ -50,6 +50,7 @@ pub fn page(id: Id, upload: &Upload, index: usize, target: Target) -> Result<Htm
         function: function.function.name(),
         variant: [&provenance.configuration, &provenance.stage].into_iter().flatten().collect(),
         passes: upload.place_in_dump(index).ok().map(|_| format!("?passes={index}&{query}")),
+        is_partial: provenance.partial.is_some(),
         file: function.document.name(),
         download: download_query(upload, function.file),
         table: (!opens_directly(upload)).then(|| format!("/u/{id}?{query}")),
@@ -71,6 +72,7 @@ struct Page<'a> {
     variant: Vec<&'a String>,
     /// The address of its passes, if it is from a dump.
     passes: Option<String>,
+    is_partial: bool,
     file: &'a str,
     download: String,
     /// The address of the upload's table of functions.

@@ -11,14 +11,18 @@ const MOST_PREFIXES: usize = 32;
 /// The prefix and the pattern of a line such as `; GCN-NEXT: pattern`.
 pub(super) fn split(line: &str) -> Option<(&str, &str)> {
     let line = cut::without_leading_ellipsis(line.trim_start()).unwrap_or(line).trim_start();
-    let comment = line.strip_prefix([';', '#', '/'])?.trim_start_matches([';', '#', '/', ' ', '\t']);
+    let comment =
+        line.strip_prefix([';', '#', '/'])?.trim_start_matches([';', '#', '/', ' ', '\t']);
     let (name, pattern) = comment.split_once(':')?;
     let is_in_name = |byte: u8| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'-');
     let is_other = ["", "RUN", "COM", "NOTE", "TODO", "FIXME"].contains(&name);
     let suffixes = ["-NEXT", "-DAG", "-LABEL"];
     let prefix = suffixes.iter().find_map(|suffix| name.strip_suffix(suffix)).unwrap_or(name);
-    (name.bytes().all(is_in_name) && !is_other && !name.ends_with("-NOT") && !name.ends_with("-SAME"))
-        .then_some((prefix, pattern.trim()))
+    (name.bytes().all(is_in_name)
+        && !is_other
+        && !name.ends_with("-NOT")
+        && !name.ends_with("-SAME"))
+    .then_some((prefix, pattern.trim()))
 }
 
 /// The prefixes that are read together. One that uses variables of another goes with that one.
@@ -56,7 +60,11 @@ pub(super) fn as_code(pattern: &str) -> String {
             let (variable, rest) = part.rsplit_once("]]").unwrap_or((part, ""));
             let name = variable.split(':').next().unwrap_or_default();
             // A variable that is cut short leaves its ellipsis.
-            let cut = if rest.is_empty() && variable.ends_with('…') && name != variable { "…" } else { "" };
+            let cut = if rest.is_empty() && variable.ends_with('…') && name != variable {
+                "…"
+            } else {
+                ""
+            };
             code + "%" + name + rest + cut
         })
     })
@@ -84,7 +92,7 @@ fn assembly_as_mir(pattern: &str) -> Option<String> {
     let mut operands: Vec<String> = Vec::new();
     for (index, facts) in opcode.operands().iter().enumerate() {
         let modifier = facts.name().and_then(|name| {
-            let key = format!("{}:", name.name());
+            let key = format!("{name:?}:").to_lowercase();
             rest.split(' ').find_map(|word| word.strip_prefix(&key)?.parse::<i64>().ok())
         });
         let tied = facts.tied_to().and_then(|def| operands.get(def)).cloned();

@@ -129,7 +129,8 @@ fn check_lines_give_each_prefix_its_code_with_variables_as_registers() {
     let found: Vec<_> = (input.functions.iter())
         .map(|it| (it.provenance().configuration.as_deref().unwrap(), listing(it)))
         .collect();
-    let first = vec![(1, "%X:vreg_64 = REG_SEQUENCE %Y, %subreg.sub0"), (2, "S_ENDPGM 0, implicit %X")];
+    let first =
+        vec![(1, "%X:vreg_64 = REG_SEQUENCE %Y, %subreg.sub0"), (2, "S_ENDPGM 0, implicit %X")];
     assert_eq!(found, [("A", first), ("B", vec![(3, "S_NOP 0")])]);
 }
 
@@ -143,5 +144,8 @@ fn a_prefix_that_uses_the_variables_of_others_is_read_with_each() {
     let names = input.functions.iter().map(|it| it.provenance().configuration.as_deref().unwrap());
     assert_eq!(names.collect::<Vec<_>>(), ["ALL,V", "ALL,A"]);
     let (_, update) = listing(&input.functions[0])[1];
-    assert!(update.contains("= V_SMFMAC_F32_16X16X32_F16_e64 $noreg, $noreg, $noreg, 1, 2, %ACC"), "{update}");
+    assert!(
+        update.contains("= V_SMFMAC_F32_16X16X32_F16_e64 $noreg, $noreg, $noreg, 1, 2, %ACC"),
+        "{update}"
+    );
 }

@@ -65,11 +65,14 @@ impl Figure {
     pub fn all_in(document: &Document, options: &Options) -> Vec<Self> {
         let functions = document.functions();
         let figure = |index| {
-            Self::of(document.name(), &document.analyze_function(&functions.peek(index), options))
+            let function = functions.peek(index);
+            let is_whole = function.provenance().partial.is_none();
+            is_whole
+                .then(|| Self::of(document.name(), &document.analyze_function(&function, options)))
         };
         (0..functions.len())
             .filter(|index| functions.repeated(*index).is_none())
-            .map(figure)
+            .filter_map(figure)
             .collect()
     }
 

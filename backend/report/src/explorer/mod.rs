@@ -73,7 +73,7 @@ impl<'a> Explorer<'a> {
         let blocks = Blocks::new(function, analysis, &numbering);
         let series = Series::of(analyzed);
         let measures: Vec<_> = series.iter().map(|series| series.measure).collect();
-        let main_peak = analyzed.main_peak();
+        let main_peak = analyzed.main_peak().filter(|_| !summary.partial);
         let leading = main_peak.map_or(Measure::Vector, |(measure, _)| measure);
         let target = analyzed.target.as_ref();
         Self {

@@ -167,8 +167,8 @@ function rangeCard(model, store, [start, end]) {
   const body = element(
     "dl",
     {},
-    element("dt", {}, "Peak"),
-    element("dd", "places", ...peaks),
+    !model.data.summary.partial && element("dt", {}, "Peak"),
+    !model.data.summary.partial && element("dd", "places", ...peaks),
     counts.length > 0 && element("dt", {}, "Holds"),
     counts.length > 0 && element("dd", "places", ...counts),
     element("dt"),

@@ -29,6 +29,7 @@
  * The function's entry in `analyze --format json`, as far as the explorer reads it.
  * @typedef {object} Summary
  * @property {string} headline
+ * @property {boolean} partial the text has only a part of the function
  * @property {string[]} caveats
  * @property {string | null} gpu
  * @property {number | null} wave_size

@@ -23,7 +23,8 @@ const path = `/api/v1/comparisons/${root.dataset.comparison}`;
 const addresses = [path + location.search, `${path}/before`, `${path}/after`, "/api/v1/passes"];
 const steps = root.dataset.upload ? fetchHistory(root.dataset) : null;
 Promise.all([steps, ...addresses.map((address) => request(address))]).then(
-  ([history, data, before, after, passes]) => open(new Diff(data, [before, after]), passes, history),
+  ([history, data, before, after, passes]) =>
+    open(new Diff(data, [before, after]), passes, history),
   (error) => fill(byId("status"), element("span", "notice error", error.message)),
 );
 
@@ -36,7 +37,10 @@ function open(diff, passes, history) {
   const { headline, caveats, differences, recipe, chart } = diff.data;
   const state = parseFragment(location.hash, diff.length);
   const carried = takeCarriedRow(diff, state.options);
-  const store = new Store(diff.length, { ...state, at: state.at ?? carried ?? diff.changeStarts[0] ?? null });
+  const store = new Store(diff.length, {
+    ...state,
+    at: state.at ?? carried ?? diff.changeStarts[0] ?? null,
+  });
   const model = diff.models[1];
   const page = { model, store, timeline: new Timeline(model, store, chart) };
   const versions = versionStores(diff, store);

@@ -8,5 +8,6 @@ import { loopTable } from "./loop-table.js";
 export const controlFlowView = {
   id: "flow",
   label: "Control flow",
+  applies: (model) => !model.data.summary.partial,
   create: (page) => element("div", "view flow-view", new FlowGraph(page).element, loopTable(page)),
 };
