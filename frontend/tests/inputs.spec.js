@@ -42,7 +42,7 @@ test("a dump leads with the largest jump, and lists the passes that changed it",
 });
 
 test("stepping skips unchanged passes and keeps the selection", async ({ page, upload }) => {
-  await page.goto(`${await upload("passes.log", log(PASSES))}?step=1`);
+  await page.goto(`${await upload("passes.log", log(PASSES))}?step=1#fold=none`);
   await page.locator("#stage .mir", { hasText: "102" }).last().getByText("%2").click();
   await expect(selected(page)).toContainText("102");
 

@@ -148,13 +148,13 @@ fn infer_function_info(function: &mut Function) {
     let assumption = match ir {
         _ if function.triple().is_some() && ir.is_some() => None,
         Some(_) => Some(""),
-        None if is_entry => Some("It is taken to be a kernel, because it has S_ENDPGM. "),
-        None => Some("It is taken to be a callable function. "),
+        None if is_entry => Some(" It is taken to be a kernel, because it has S_ENDPGM."),
+        None => Some(" It is taken to be a callable function."),
     };
     let assumption = assumption.map(|kind| {
         format!(
-            "The log has no LLVM IR module, so default attributes and no LDS are assumed. {kind}\
-             Use -print-after-all without a filter to have them read."
+            "The log has no LLVM IR module, so default attributes and no LDS are assumed; \
+             -print-after-all without a filter logs one.{kind}"
         )
     });
     function.provenance_mut().assumptions.extend(assumption);
