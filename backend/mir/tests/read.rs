@@ -207,3 +207,14 @@ fn yaml_aliases_are_refused() {
         &["2:1: error: `stack` uses a YAML alias, which MIR does not have."],
     );
 }
+
+#[test]
+fn a_register_entry_may_be_wrapped() {
+    let module = mirscope_mir::read(
+        "---\nname: f\nregisters:\n  - { id: 0, class: sreg_32, preferred-register: '', \n      \
+         flags: [  ] }\n  - { id: 1, class: vgpr_32 }\nbody: |\n  bb.0:\n    %1 = COPY %0\n",
+    );
+    let classes = module.functions[0].virtuals().iter().map(|it| it.class().unwrap().name());
+    assert_eq!(classes.collect::<Vec<_>>(), ["sreg_32", "vgpr_32"]);
+    assert_eq!(module.all_diagnostics().count(), 0);
+}

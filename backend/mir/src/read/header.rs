@@ -102,6 +102,11 @@ impl<'a> FunctionReader<'a> {
     fn read_register_line(&mut self, line: &Line) -> bool {
         let mut cursor = Cursor::new(self.text, line);
         cursor.skip_blanks();
+        let is_whole_fields = line.text.trim_ascii_end().ends_with(['}', ',']);
+        // llc wraps a long entry after its class or its hint.
+        if cursor.eat("flags: [") || cursor.eat("preferred-register: '") {
+            return is_whole_fields && !line.text.contains("id:");
+        }
         if !cursor.eat("- { id: ") {
             return false;
         }
@@ -109,7 +114,7 @@ impl<'a> FunctionReader<'a> {
             return false;
         };
         let start = cursor.offset;
-        if cursor.word().is_empty() || !line.text.ends_with('}') {
+        if cursor.word().is_empty() || !is_whole_fields {
             return false;
         }
         let constraint = self.constraint(cursor.span_from(start), line.number);
