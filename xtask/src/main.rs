@@ -5,6 +5,7 @@ mod bench;
 mod conformance;
 mod dumps;
 mod facts;
+mod filecheck;
 mod files;
 mod gpus;
 mod hazards;
@@ -49,6 +50,10 @@ enum Task {
     Passes(passes::Options),
     /// Time mac-fold beside llc, and on growing functions.
     BenchMacFold(passes::bench::Options),
+    /// Compare our FileCheck with LLVM's.
+    Filecheck(filecheck::Options),
+    #[command(hide = true)]
+    FilecheckStandIn(filecheck::StandIn),
 }
 
 fn main() -> Result<()> {
@@ -66,5 +71,7 @@ fn main() -> Result<()> {
         Task::Facts(options) => facts::run(&options),
         Task::Passes(options) => passes::run(&options),
         Task::BenchMacFold(options) => passes::bench::run(&options),
+        Task::Filecheck(options) => filecheck::run(&options),
+        Task::FilecheckStandIn(call) => filecheck::stand_in(&call),
     }
 }
