@@ -13,7 +13,7 @@ use mirscope_lit::filecheck::{self, Verdict};
 use mirscope_lit::{Configuration, configurations, run_lines};
 use rayon::prelude::*;
 
-use crate::llc;
+use crate::{files, llc};
 
 pub use own_tests::{StandIn, stand_in};
 
@@ -48,7 +48,10 @@ pub fn run(options: &Options) -> Result<()> {
     if let Some(folder) = &options.own_tests {
         groups.push(("calls in FileCheck's own tests", own_tests::compare(folder)?));
     }
-    let tests = crate::files::under(&options.tests, &["mir", "ll"])?;
+    let mut tests = Vec::new();
+    for folder in &options.tests {
+        tests.extend([files::under(folder, "mir")?, files::under(folder, "ll")?].concat());
+    }
     let sample: Vec<_> = tests.iter().step_by(options.every).collect();
     let results = sample.par_iter().map(|path| compare_test(path, options));
     let (mut real, mut damaged) = (Vec::new(), Vec::new());
@@ -98,7 +101,7 @@ pub fn llc_output(
 
 /// For each configuration, the real output's comparison and then those of its damaged copies.
 fn compare_test(path: &Path, options: &Options) -> Result<Vec<Vec<Comparison>>> {
-    let test = String::from_utf8_lossy(&std::fs::read(path)?).into_owned();
+    let test = files::read(path)?;
     let runs = run_lines(&test);
     let mut all = Vec::new();
     for configuration in
@@ -175,7 +178,7 @@ fn parse_options(arguments: &[String]) -> Result<filecheck::Options, filecheck::
     filecheck::Options::from_command(&command)
 }
 
-fn run_filecheck(arguments: &[String], input: &[u8]) -> Result<Output> {
+pub fn run_filecheck(arguments: &[String], input: &[u8]) -> Result<Output> {
     let mut file = tempfile::tempfile()?;
     file.write_all(input)?;
     file.rewind()?;

@@ -11,6 +11,7 @@ mod gpus;
 mod hazards;
 mod kernels;
 mod layouts;
+mod lit;
 mod llc;
 mod llc_safety;
 mod passes;
@@ -52,6 +53,8 @@ enum Task {
     BenchMacFold(passes::bench::Options),
     /// Compare our FileCheck with LLVM's.
     Filecheck(filecheck::Options),
+    /// Compare `mirscope test`, and the MIR that it checks, with llc and FileCheck.
+    Lit(lit::Options),
     #[command(hide = true)]
     FilecheckStandIn(filecheck::StandIn),
 }
@@ -71,6 +74,7 @@ fn main() -> Result<()> {
         Task::Facts(options) => facts::run(&options),
         Task::Passes(options) => passes::run(&options),
         Task::BenchMacFold(options) => passes::bench::run(&options),
+        Task::Lit(options) => lit::run(&options),
         Task::Filecheck(options) => filecheck::run(&options),
         Task::FilecheckStandIn(call) => filecheck::stand_in(&call),
     }

@@ -5,6 +5,7 @@ mod io;
 mod layout;
 mod run;
 mod serve;
+mod test;
 
 use std::process::ExitCode;
 
@@ -19,6 +20,7 @@ pub fn main() -> ExitCode {
         Some(Command::Layout(layout)) => layout.run(),
         Some(Command::Run(run)) => run.run(),
         Some(Command::Serve(serve)) => serve.run(),
+        Some(Command::Test(test)) => test.run(),
     };
     let outcome = outcome.unwrap_or_else(|error| {
         io::complain(format_args!("error: {error:#}"));
@@ -45,6 +47,8 @@ enum Command {
     Analyze(analyze::Analyze),
     /// Run passes on a file, and print the MIR that comes out
     Run(run::Run),
+    /// Run a lit test's RUN lines with mirscope's passes and FileCheck
+    Test(test::Test),
     /// Show which register, lane and bits hold each element of a matrix instruction
     Layout(layout::Layout),
 }
@@ -52,5 +56,6 @@ enum Command {
 /// The exit status.
 enum Outcome {
     Success = 0,
+    Failed = 1,
     UnusableInput = 2,
 }

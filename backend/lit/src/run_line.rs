@@ -35,12 +35,14 @@ pub fn run_lines(text: &str) -> Vec<RunLine> {
         }
         is_continued = command.ends_with('\\');
     }
-    runs.into_iter()
-        .map(|(line, command)| RunLine { line, script: Script::parse(&command), command })
-        .collect()
+    runs.into_iter().map(|(line, command)| RunLine::new(line, command)).collect()
 }
 
 impl RunLine {
+    pub fn new(line: u32, command: String) -> Self {
+        Self { line, script: Script::parse(&command), command }
+    }
+
     /// The command that the test is about: the first llc, or else the first of all.
     pub fn tool(&self) -> &Command {
         self.script.find("llc").unwrap_or(&self.script.commands[0])

@@ -10,6 +10,7 @@ mod hazards;
 mod history;
 pub mod layout;
 mod summary;
+pub mod test_run;
 
 pub use document::{Document, FunctionAnalysis, GpuTarget, Options};
 pub use gpu_choice::{GpuChoice, GpuOrigin};

@@ -8,6 +8,7 @@ use anyhow::Result;
 use mirscope_lit::{filecheck, run_lines};
 
 use super::{Comparison, judge, parse_options, run_filecheck};
+use crate::files;
 
 /// Shell functions for the programs that the tests call.
 const PRELUDE: &str = r#"
@@ -25,8 +26,8 @@ pub struct StandIn {
 pub(super) fn compare(folder: &Path) -> Result<Vec<Comparison>> {
     let scratch = tempfile::tempdir()?;
     let log = scratch.path().join("log");
-    for path in crate::files::under(&[folder.canonicalize()?], &["txt"])? {
-        let test = String::from_utf8_lossy(&std::fs::read(&path)?).into_owned();
+    for path in files::under(&folder.canonicalize()?, "txt")? {
+        let test = files::read(&path)?;
         let commands: Vec<_> = run_lines(&test).into_iter().map(|run| run.command).collect();
         let script = (commands.join("\n"))
             .replace("%%", "\0")
@@ -58,7 +59,7 @@ pub fn stand_in(StandIn { log, arguments }: &StandIn) -> Result<()> {
 
     let read = |path: Option<&str>| match path? {
         "-" => Some(String::from_utf8_lossy(&piped).into_owned()),
-        path => Some(String::from_utf8_lossy(&std::fs::read(path).ok()?).into_owned()),
+        path => files::read(Path::new(path)).ok(),
     };
     // A call without both texts is about the command line, and has no verdict to compare.
     if let Ok(options) = parse_options(arguments)

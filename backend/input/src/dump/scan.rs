@@ -73,7 +73,7 @@ impl<'a> Scanner<'a> {
             }
             Some(b'0') if self.section != Section::Function => {
                 if let Some((_, command)) = line.text.split_once("Program arguments: ") {
-                    self.command = Some(RunLine { line: line.number, command: command.into() });
+                    self.command = Some(RunLine::new(line.number, command.into()));
                 }
             }
             _ => {}

@@ -15,6 +15,8 @@ mod sequence;
 
 use std::borrow::Cow;
 
+use serde::Serialize;
+
 pub use directive::{Directive, Kind, directives};
 pub use options::Options;
 pub use piece::{Piece, pieces};
@@ -54,18 +56,19 @@ pub enum Verdict {
     TooCostly,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct CheckResult {
     /// In the test. 0 for `--implicit-check-not`.
     pub line: u32,
     /// Such as `GCN-NEXT`.
     pub name: String,
-    pub kind: Kind,
     pub pattern: String,
+    #[serde(flatten)]
     pub state: State,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(tag = "state", rename_all = "snake_case")]
 pub enum State {
     /// An earlier failure kept it from being tried.
     NotReached,
@@ -82,7 +85,7 @@ pub enum State {
     Failed(Failure),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Failure {
     /// Whole sentences.
     pub reason: String,

@@ -9,7 +9,7 @@ use super::search::Budget;
 use super::{CheckResult, Kind, Options, Outcome, State, Verdict};
 
 /// The budget of steps: this many for any test, and this many more for each byte of the texts.
-const BASE_STEPS: usize = 20_000_000;
+const BASE_STEPS: usize = 5_000_000;
 const STEPS_PER_BYTE: usize = 100;
 
 pub(super) fn run(program: Program, output: &str, test_bytes: usize, options: &Options) -> Outcome {
@@ -35,7 +35,7 @@ pub(super) fn run(program: Program, output: &str, test_bytes: usize, options: &O
         std::iter::zip(&checks, sequence.matcher.states).map(|(check, state)| CheckResult {
             line: check.directive.line,
             name: check.directive.name.to_owned(),
-            kind: check.directive.kind,
+
             pattern: check.directive.pattern.to_owned(),
             state,
         });

@@ -64,10 +64,18 @@ impl Function {
 
     pub(super) fn write_instruction(&self, instruction: &Instruction, out: &mut String) {
         // Writing to a String cannot fail.
-        let _ = self.try_write_instruction(instruction, out);
+        let _ = self.write_with(instruction, out, |index, is_leading, out| {
+            self.write_operand(instruction, index, is_leading, out)
+        });
     }
 
-    fn try_write_instruction(&self, instruction: &Instruction, out: &mut String) -> fmt::Result {
+    /// `write_operand` is given each operand's index, and whether it stands before the `=`.
+    pub(super) fn write_with(
+        &self,
+        instruction: &Instruction,
+        out: &mut String,
+        write_operand: impl Fn(usize, bool, &mut String) -> fmt::Result,
+    ) -> fmt::Result {
         let is_leading_def = |operand: &&Operand| {
             operand
                 .as_register()
@@ -75,7 +83,7 @@ impl Function {
         };
         let defs = instruction.operands().iter().take_while(is_leading_def).count();
         for index in 0..defs {
-            self.write_operand(instruction, index, true, out)?;
+            write_operand(index, true, out)?;
             out.push_str(if index + 1 == defs { " = " } else { ", " });
         }
         for word in instruction.flags.words() {
@@ -86,7 +94,7 @@ impl Function {
         let mut separator = " ";
         for index in defs..instruction.operands().len() {
             out.push_str(std::mem::replace(&mut separator, ", "));
-            self.write_operand(instruction, index, false, out)?;
+            write_operand(index, false, out)?;
         }
         for (keyword, span) in
             [("", instruction.annotations), ("debug-location ", instruction.debug_location)]
@@ -147,7 +155,7 @@ impl Function {
         }
     }
 
-    fn write_register(
+    pub(super) fn write_register(
         &self,
         operand: &Operand,
         register: &RegisterOperand,
@@ -178,7 +186,7 @@ impl Function {
         register.sub_register.map_or(Ok(()), |index| write!(out, ".{index}"))
     }
 
-    fn write_plain_operand(&self, operand: &Operand, out: &mut String) -> fmt::Result {
+    pub(super) fn write_plain_operand(&self, operand: &Operand, out: &mut String) -> fmt::Result {
         match operand.kind {
             OperandKind::Immediate(value) => write!(out, "{value}"),
             OperandKind::Block(number) => write!(out, "%bb.{number}"),

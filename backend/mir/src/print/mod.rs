@@ -1,6 +1,7 @@
 //! Writes MIR that llc reads, repeating the source wherever it still holds.
 
 mod body;
+mod canonical;
 mod instruction;
 mod standalone;
 

@@ -140,7 +140,7 @@ fn no_such_block(number: u32) -> String {
 }
 
 /// The blocks that the instructions name, and the next one if control can fall through.
-fn implied_successors(function: &Function, block: BlockId) -> SmallVec<[Successor; 2]> {
+pub(crate) fn implied_successors(function: &Function, block: BlockId) -> SmallVec<[Successor; 2]> {
     let instructions = function.instructions_of(block);
     let operands = instructions
         .iter()

@@ -19,6 +19,7 @@ mod target;
 use std::sync::Arc;
 
 pub use self::builder::Builder;
+pub(crate) use self::finish::implied_successors;
 use self::lines::{Line, Lines};
 use self::reader::FunctionReader;
 use crate::diagnostic::excerpt;

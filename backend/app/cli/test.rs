@@ -1,0 +1,70 @@
+//! `mirscope test`.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::Context;
+use mirscope_passes::Release;
+use mirscope_report::test_run::{Detail, Request, Status, TestFile, TestReport};
+use rayon::prelude::*;
+
+use super::{Outcome, io};
+use crate::document;
+
+#[derive(clap::Args)]
+pub struct Test {
+    /// Lit tests; - is standard input
+    #[arg(value_name = "FILE", required = true)]
+    files: Vec<PathBuf>,
+    /// The LLVM release that the tests were written for
+    #[arg(long, value_name = "N", default_value_t)]
+    llvm: Release,
+    /// Only the RUN line that starts on this line
+    #[arg(long, value_name = "N")]
+    line: Option<u32>,
+    /// Hold this file, such as llc's output, to the checks, and run no pass
+    #[arg(long, value_name = "OUTPUT")]
+    check: Option<PathBuf>,
+    /// Show the line that each check matched, and not only the failures
+    #[arg(long, short)]
+    verbose: bool,
+    #[arg(long, default_value = "text")]
+    format: Format,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+}
+
+impl Test {
+    pub fn run(self) -> anyhow::Result<Outcome> {
+        let read = |path| io::read(path).with_context(|| format!("cannot open {}", io::name(path)));
+        let output = self.check.as_deref().map(read).transpose()?;
+        let output = output.as_deref().map(String::from_utf8_lossy);
+        let detail = if self.verbose { Detail::Everything } else { Detail::Failures };
+        let request =
+            Request { release: self.llvm, line: self.line, output: output.as_deref(), detail };
+        let files = self.files.par_iter().map(|path| match (io::name(path), io::read(path)) {
+            (name, Ok(bytes)) => document::read(&name, bytes).test(&request),
+            (name, Err(error)) => TestFile {
+                name,
+                error: Some(format!("The file cannot be opened: {error}.")),
+                runs: Vec::new(),
+            },
+        });
+        let report = TestReport { files: files.collect() };
+        io::print(|output| match self.format {
+            Format::Text => write!(output, "{report}"),
+            Format::Json => writeln!(output, "{}", serde_json::to_string(&report)?),
+        })?;
+        Ok(if report.files.iter().any(|file| file.error.is_some()) {
+            Outcome::UnusableInput
+        } else if report.count(Status::Failed) > 0 {
+            Outcome::Failed
+        } else {
+            Outcome::Success
+        })
+    }
+}
