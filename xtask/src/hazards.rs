@@ -3,7 +3,6 @@
 mod generate;
 
 use std::collections::BTreeSet;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -14,7 +13,8 @@ use mirscope_mir::{Function, Module, Severity};
 use mirscope_passes::Pass;
 use rayon::prelude::*;
 
-use crate::llc;
+use crate::kernels::{self, Kernel};
+use crate::{files, llc};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -26,7 +26,8 @@ pub struct Options {
     /// A folder of LLVM's AMDGPU tests.
     #[arg(long)]
     tests: Option<PathBuf>,
-    /// Kernels as LLVM IR, each named NAME.GPU.ll. Those for other GPUs are skipped.
+    /// Kernels as LLVM IR, each named NAME.GPU.ll, or folders of them.
+    #[arg(long, num_args = 1..)]
     kernels: Vec<PathBuf>,
 }
 
@@ -39,12 +40,7 @@ pub fn run(options: &Options) -> Result<()> {
         let pool = generate::Pool::new(gpu, &mut random)?;
         let mut tally = Tally::default();
         for features in ["+xnack", "-xnack"] {
-            tally.compare_pass(
-                "generated",
-                gpu,
-                features,
-                &pool.module(options.cases, &mut random),
-            )?;
+            tally.compare("generated", gpu, features, &pool.module(options.cases, &mut random))?;
         }
         Ok(tally)
     });
@@ -53,12 +49,13 @@ pub fn run(options: &Options) -> Result<()> {
         RULES.iter().map(|rule| rule.id).filter(|id| !total.rules.contains(id)).collect();
 
     if let Some(folder) = &options.tests {
-        let paths =
-            folder.read_dir()?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+        let paths = files::under(folder, "mir")?;
         total.add(report("LLVM's tests", paths.par_iter().map(|path| compare_test(path)))?);
     }
     if !options.kernels.is_empty() {
-        total.add(report("kernels", options.kernels.par_iter().map(|path| compare_kernel(path)))?);
+        let found = options.kernels.iter().map(|path| kernels::find(path));
+        let found = found.collect::<Result<Vec<_>>>()?;
+        total.add(report("kernels", found.par_iter().flatten().map(compare_kernel))?);
     }
     ensure!(total.differences.is_empty(), "some results differ from LLVM's");
     ensure!(unused.is_empty(), "the generated code never needed {unused:?}: give more --cases");
@@ -69,9 +66,12 @@ fn report(title: &str, tallies: impl ParallelIterator<Item = Result<Tally>>) -> 
     let mut total = Tally::default();
     tallies.collect::<Result<Vec<_>>>()?.into_iter().for_each(|tally| total.add(tally));
     total.differences.iter().take(10).for_each(|difference| println!("{difference}\n"));
-    let Tally { functions, waits, removed, .. } = total;
-    let removals =
-        if removed > 0 { format!(", {removed} S_NOPs removed in turn") } else { String::new() };
+    let Tally { functions, waits, removed, needless, .. } = total;
+    let removals = if removed > 0 {
+        format!(", {removed} S_NOPs removed in turn, {needless} of them needless")
+    } else {
+        String::new()
+    };
     println!(
         "{title}: {functions} functions, {waits} waits{removals}; {} differ",
         total.differences.len()
@@ -82,38 +82,24 @@ fn report(title: &str, tallies: impl ParallelIterator<Item = Result<Tally>>) -> 
 
 fn compare_test(path: &Path) -> Result<Tally> {
     let mut tally = Tally::default();
-    let text = fs::read_to_string(path).unwrap_or_default();
+    let text = files::read(path)?;
     // Whatever GPU a test was written for, its code is a fair input on any GPU that has it.
-    if path.extension().is_some_and(|extension| extension == "mir")
-        && text.contains("post-RA-hazard-rec")
-    {
+    if text.contains("post-RA-hazard-rec") {
         for gpu in GPUS.into_iter().filter(|&gpu| run_llc(gpu, "", "-run-pass=none", &text).is_ok())
         {
-            tally.compare_pass(&path.display().to_string(), gpu, "", &text)?;
+            tally.compare(&path.display().to_string(), gpu, "", &text)?;
         }
     }
     Ok(tally)
 }
 
-fn compare_kernel(path: &Path) -> Result<Tally> {
+fn compare_kernel(kernel: &Kernel) -> Result<Tally> {
     let mut tally = Tally::default();
-    let name = path.display().to_string();
-    let Some(gpu) = GPUS.into_iter().find(|gpu| name.ends_with(&format!(".{gpu}.ll"))) else {
-        return Ok(tally);
-    };
-    let compile = |stop: &str| {
-        let output = llc::run(
-            llc::target_options(gpu.name()).iter().chain([&stop.to_owned()]),
-            &fs::read_to_string(path)?,
-        )?;
-        ensure!(output.succeeded, "{name}: {}", output.stderr);
-        Ok(mirscope_mir::read(output.stdout))
-    };
-    // Both come from the IR, because llc cannot read back all that it writes this late.
-    let finished = compile("-stop-after=post-RA-hazard-rec")?;
-    tally.compare(&name, gpu.into(), compile(Pass::Hazards.llc_options_for_input())?, &finished)?;
-    for function in &finished.functions {
-        tally.check_finished(&name, gpu.into(), function)?;
+    if kernel.gpu.has_agprs() {
+        let text = kernel.text(kernels::Stage::BeforeHazards)?;
+        for function in &tally.compare(&kernel.name, kernel.gpu, "", &text)?.functions {
+            tally.check_finished(&kernel.name, kernel.gpu.into(), function)?;
+        }
     }
     Ok(tally)
 }
@@ -123,6 +109,8 @@ struct Tally {
     functions: usize,
     waits: usize,
     removed: usize,
+    /// Of those removed, the ones that no rule needs.
+    needless: usize,
     rules: BTreeSet<&'static str>,
     differences: Vec<String>,
 }
@@ -132,26 +120,18 @@ impl Tally {
         self.functions += other.functions;
         self.waits += other.waits;
         self.removed += other.removed;
+        self.needless += other.needless;
         self.rules.extend(other.rules);
         self.differences.extend(other.differences);
     }
 
-    fn compare_pass(&mut self, name: &str, gpu: Gpu, features: &str, text: &str) -> Result<()> {
-        let module = mirscope_mir::read(text);
+    /// Runs both passes on `text`, and gives llc's result.
+    fn compare(&mut self, name: &str, gpu: Gpu, features: &str, text: &str) -> Result<Module> {
+        let subtarget = Subtarget::new(gpu, features);
+        let mut module = mirscope_mir::read(text);
         // llc cannot read all that it writes, and our printer mends that.
-        let theirs = run_llc(gpu, features, RUN_PASS, &module.print())
-            .with_context(|| format!("{name} on {gpu}"))?;
-        self.compare(name, Subtarget::new(gpu, features), module, &mirscope_mir::read(theirs))
-    }
-
-    fn compare(
-        &mut self,
-        name: &str,
-        subtarget: Subtarget,
-        mut module: Module,
-        theirs: &Module,
-    ) -> Result<()> {
-        let Subtarget { gpu, xnack, .. } = subtarget;
+        let theirs = run_llc(gpu, features, RUN_PASS, &module.print());
+        let theirs = mirscope_mir::read(theirs.with_context(|| format!("{name} on {gpu}"))?);
         let mut unmatched = module.functions.iter_mut();
         for theirs in &theirs.functions {
             // llc passes over a function whose `---` is missing.
@@ -183,12 +163,12 @@ impl Tally {
                         .collect::<String>()
                 });
                 self.differences.push(format!(
-                    "{name}, {} on {gpu}, XNACK {xnack}\n  ours:{ours}\n  llc:{llc}",
+                    "{name}, {} on {gpu} {features}\n  ours:{ours}\n  llc:{llc}",
                     theirs.name()
                 ));
             }
         }
-        Ok(())
+        Ok(theirs)
     }
 
     /// LLVM's finished code gets no warning, and gets one without any `S_NOP` that llc would put
@@ -214,6 +194,7 @@ impl Tally {
             code[block.index()].remove(index - function.block(block).instructions().start);
             without.set_code(code);
             self.removed += 1;
+            self.needless += usize::from(nop.needed == 0);
             if (warnings(&without)? > 0) != (nop.needed > 0) {
                 let line = function.instructions()[index].line();
                 self.differences

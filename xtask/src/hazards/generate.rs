@@ -51,6 +51,12 @@ const FILLERS: [&str; 10] = [
     "INLINEASM &\"\", 1, 12, implicit-def $exec",
 ];
 
+/// Another three, for the GPUs that have the MFMA.
+const ACROSS_DGEMM: &str = "$vgpr12 = V_MOV_B32_e32 0, implicit $exec
+    $vgpr14_vgpr15 = V_MFMA_F64_4X4X4F64_vgprcd_e64 $vgpr10_vgpr11, $vgpr10_vgpr11, 0, 0, 0, 0, \
+        implicit $mode, implicit $exec
+    $vgpr9 = DS_READ_B32_gfx9 $vgpr12, 0, 0, implicit $exec";
+
 impl Pool {
     pub fn new(gpu: Gpu, random: &mut Rng) -> Result<Pool> {
         let units = Flags::VALU
@@ -90,6 +96,7 @@ impl Pool {
                 .or_default()
                 .push(text);
         }
+        matrix.extend(gpu.has_unified_vector_file().then(|| ACROSS_DGEMM.to_owned()));
         Ok(Pool { kinds: kinds.into_values().collect(), matrix })
     }
 
