@@ -21,6 +21,9 @@ pub struct Analyze {
     /// List the pressure after each instruction
     #[arg(long)]
     timeline: bool,
+    /// Add the functions that the CHECK lines of a lit test describe
+    #[arg(long)]
+    expected: bool,
     #[arg(long, default_value = "text")]
     format: Format,
     #[command(flatten)]
@@ -40,8 +43,10 @@ impl Analyze {
         let options = Options { timeline: self.timeline, ..self.target.options() };
         let draws = matches!(self.format, Format::Svg);
         let summarize = |document: Document| {
-            let figures = if draws { Figure::all_in(&document, &options) } else { Vec::new() };
-            (document.summary(&options), figures)
+            let expected = if self.expected { document.expected() } else { &[] };
+            let all = std::iter::once(&document).chain(expected.iter().map(|it| &it.document));
+            let figures = all.filter(|_| draws).flat_map(|it| Figure::all_in(it, &options));
+            (document.summary_with(expected, &options), figures.collect::<Vec<_>>())
         };
         let given = self.files.iter().flat_map(|path| io::read_all(path)).collect();
         let (files, figures): (_, Vec<_>) =

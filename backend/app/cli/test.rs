@@ -1,12 +1,16 @@
 //! `mirscope test`.
 
+use std::fmt::Display;
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::Context;
+use anyhow::{Context, bail, ensure};
 use mirscope_passes::Release;
+use mirscope_report::Options;
+use mirscope_report::expected::Changes;
 use mirscope_report::test_run::{Detail, Request, Status, TestFile, TestReport};
 use rayon::prelude::*;
+use serde::Serialize;
 
 use super::{Outcome, io};
 use crate::document;
@@ -25,6 +29,9 @@ pub struct Test {
     /// Hold this file, such as llc's output, to the checks, and run no pass
     #[arg(long, value_name = "OUTPUT")]
     check: Option<PathBuf>,
+    /// Run nothing, and list the functions whose expected output differs from this older version's
+    #[arg(long, value_name = "OLD", conflicts_with_all = ["check", "line"])]
+    since: Option<PathBuf>,
     /// Show the line that each check matched, and not only the failures
     #[arg(long, short)]
     verbose: bool,
@@ -40,7 +47,9 @@ enum Format {
 
 impl Test {
     pub fn run(self) -> anyhow::Result<Outcome> {
-        let read = |path| io::read(path).with_context(|| format!("cannot open {}", io::name(path)));
+        if let Some(old) = &self.since {
+            return self.compare(old);
+        }
         let output = self.check.as_deref().map(read).transpose()?;
         let output = output.as_deref().map(String::from_utf8_lossy);
         let detail = if self.verbose { Detail::Everything } else { Detail::Failures };
@@ -55,10 +64,7 @@ impl Test {
             },
         });
         let report = TestReport { files: files.collect() };
-        io::print(|output| match self.format {
-            Format::Text => write!(output, "{report}"),
-            Format::Json => writeln!(output, "{}", serde_json::to_string(&report)?),
-        })?;
+        self.print(&report)?;
         Ok(if report.files.iter().any(|file| file.error.is_some()) {
             Outcome::UnusableInput
         } else if report.count(Status::Failed) > 0 {
@@ -67,4 +73,33 @@ impl Test {
             Outcome::Success
         })
     }
+
+    fn compare(&self, old: &Path) -> anyhow::Result<Outcome> {
+        let [new] = &self.files[..] else {
+            bail!("--since compares with one test. Give only one.")
+        };
+        let open = |path| {
+            let document = document::read(&io::name(path), read(path)?);
+            ensure!(
+                !document.expected().is_empty(),
+                "{} has no CHECK lines that describe AMDGPU code",
+                document.name()
+            );
+            Ok(document)
+        };
+        let changes = Changes::new(&open(old)?, &open(new)?, &Options::default());
+        self.print(&changes)?;
+        Ok(if changes.has_regression() { Outcome::Failed } else { Outcome::Success })
+    }
+
+    fn print(&self, result: &(impl Display + Serialize)) -> anyhow::Result<()> {
+        io::print(|output| match self.format {
+            Format::Text => write!(output, "{result}"),
+            Format::Json => writeln!(output, "{}", serde_json::to_string(result)?),
+        })
+    }
+}
+
+fn read(path: &Path) -> anyhow::Result<Vec<u8>> {
+    io::read(path).with_context(|| format!("cannot open {}", io::name(path)))
 }

@@ -79,14 +79,24 @@ impl Upload {
         self.documents.iter().map(|document| document.functions().len()).sum()
     }
 
+    /// The functions that tests expect are numbered after all those of the files.
     pub fn function(&self, index: usize) -> Result<FunctionRef<'_>> {
         let found = self.numbered_documents().enumerate().find_map(|(file, (first, document))| {
             let function = document.functions().get(index.checked_sub(first)?)?;
             Some(FunctionRef { file, document, function })
         });
-        found.ok_or_else(|| {
+        found.or_else(|| self.expected_function(index)).ok_or_else(|| {
             let last = self.function_count().saturating_sub(1);
             Error::NotFound(format!("This upload's functions are numbered 0 to {last}."))
+        })
+    }
+
+    fn expected_function(&self, index: usize) -> Option<FunctionRef<'_>> {
+        let mut place = index.checked_sub(self.function_count())?;
+        self.documents.iter().enumerate().find_map(|(file, test)| {
+            let found = test.expected_function(place);
+            place = place.saturating_sub(test.expected_count());
+            found.map(|(document, function)| FunctionRef { file, document, function })
         })
     }
 
@@ -110,7 +120,7 @@ impl Upload {
     pub(super) fn require_something_readable(&self) -> Result<()> {
         const MOST_LISTED: usize = 10;
         let causes: Option<Vec<_>> = self.documents.iter().map(document::why_unreadable).collect();
-        match causes {
+        match causes.filter(|_| self.documents.iter().all(|it| it.expected().is_empty())) {
             Some(causes) => {
                 Err(Error::Unusable(causes[..causes.len().min(MOST_LISTED)].join("\n")))
             }
@@ -120,7 +130,12 @@ impl Upload {
 
     pub(super) fn memory_estimate(&self) -> usize {
         // The printings of a dump that are looked at take about as much as its text.
-        let copies = |document: &Document| 1 + usize::from(document.functions().dump().is_some());
+        // What a test expects takes a few times as much.
+        let copies = |document: &Document| match document.functions().dump() {
+            Some(_) => 2,
+            None if document.is_test() => 8,
+            None => 1,
+        };
         let text = self.documents.iter().map(|it| it.module().source.text().len() * copies(it));
         let functions =
             self.documents.iter().flat_map(|it| &it.module().functions).map(|function| {

@@ -6,6 +6,7 @@ mod explorer;
 mod guards;
 mod inputs;
 mod layouts;
+mod lit;
 mod pages;
 mod passes;
 mod process;

@@ -52,6 +52,7 @@ pub fn page(id: Id, upload: &Upload, index: usize, target: Target) -> Result<Htm
         passes: upload.place_in_dump(index).ok().map(|_| format!("?passes={index}&{query}")),
         is_partial: provenance.partial.is_some(),
         file: function.document.name(),
+        test: function.document.is_test().then_some(function.file),
         download: download_query(upload, function.file),
         table: (!opens_directly(upload)).then(|| format!("/u/{id}?{query}")),
     })
@@ -74,6 +75,8 @@ struct Page<'a> {
     passes: Option<String>,
     is_partial: bool,
     file: &'a str,
+    /// The position of its file, if that is a lit test.
+    test: Option<usize>,
     download: String,
     /// The address of the upload's table of functions.
     table: Option<String>,

@@ -8,6 +8,7 @@ mod guard;
 mod history;
 mod home;
 mod layouts;
+mod lit;
 mod passes;
 mod problem;
 mod reply;
@@ -28,6 +29,7 @@ use tower_http::catch_panic::CatchPanicLayer;
 use tower_http::compression::CompressionLayer;
 use tower_http::csrf::CsrfLayer;
 
+use self::lit::{JSON, PAGE};
 use self::reply::{created, download, json, page};
 use crate::service::Service;
 
@@ -40,6 +42,12 @@ pub fn router(service: Arc<Service>, address: IpAddr) -> Router {
         .route("/static/{*path}", get(assets::get::<assets::Static>))
         .route("/samples/{*path}", get(assets::get::<assets::Samples>))
         .route("/u/{id}", get(upload_page::page))
+        .route("/u/{id}/test", get(lit::overview::<PAGE>))
+        .route(
+            "/u/{id}/test/runs/{line}",
+            get(lit::run::<PAGE>).post(lit::run::<PAGE>).layer(upload_limit),
+        )
+        .route("/u/{id}/test/changes", get(lit::changes::<PAGE>))
         .route("/c/{id}", get(comparisons::page))
         .route("/layouts", get(layouts::page))
         .route("/api/v1/layouts", get(layouts::list))
@@ -51,6 +59,12 @@ pub fn router(service: Arc<Service>, address: IpAddr) -> Router {
         .route("/api/v1/uploads/{id}/source", get(uploads::source))
         .route("/api/v1/uploads/{id}/functions/{index}/runs", post(passes::run))
         .route("/api/v1/uploads/{id}/functions/{index}/passes", get(passes::list_for_function))
+        .route("/api/v1/uploads/{id}/test", get(lit::overview::<JSON>))
+        .route(
+            "/api/v1/uploads/{id}/test/runs/{line}",
+            get(lit::run::<JSON>).post(lit::run::<JSON>).layer(upload_limit),
+        )
+        .route("/api/v1/uploads/{id}/test/changes", get(lit::changes::<JSON>))
         .route("/api/v1/passes", get(passes::list))
         .route("/api/v1/comparisons", post(comparisons::create))
         .route("/api/v1/comparisons/{id}", get(comparisons::data))

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use askama::Template;
 use axum::extract::{Query, State};
-use axum::response::{Html, IntoResponse, Response};
+use axum::response::{Html, IntoResponse, Redirect, Response};
 use mirscope_amdgpu::Gpu;
 use mirscope_mir::{Diagnostic, Severity};
 use mirscope_report::chart::svg::sparkline;
@@ -12,7 +12,7 @@ use mirscope_report::{Document, FunctionSummary, Options};
 use rayon::prelude::*;
 use serde::Deserialize;
 
-use super::{explorer, history};
+use super::{explorer, history, lit};
 use crate::error::{Error, Result};
 use crate::service::{Service, Upload};
 use crate::store::Id;
@@ -43,6 +43,9 @@ pub async fn page(
     }
     if let Some(index) = query.function.or(explorer::opens_directly(&upload).then_some(0)) {
         return Ok(explorer::page(id, &upload, index, target)?.into_response());
+    }
+    if lit::opens_directly(&upload) {
+        return Ok(Redirect::to(&format!("/u/{id}/test")).into_response());
     }
     let page = service.derive(id, target, "table".into(), move |upload, options| {
         Ok(super::page(&Table::new(id, upload, target, &options)?)?.0.into_bytes())

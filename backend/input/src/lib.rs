@@ -8,6 +8,7 @@ mod assembly;
 pub mod bundle;
 mod dump;
 mod excerpt;
+pub mod expected;
 mod foreign;
 mod functions;
 mod lines;
@@ -43,6 +44,8 @@ pub enum Form {
     Diff,
     /// It has no machine code, and [`Input::unreadable`] gives the command that makes some.
     LlvmIr,
+    /// Rebuilt from the CHECK lines of a test.
+    Expected,
     /// Nothing that mirscope reads.
     Other,
 }

@@ -261,6 +261,18 @@ impl Function {
         VirtualId(self.virtuals.len() as u32 - 1)
     }
 
+    /// The caller sees to it that no other register has `name`.
+    pub fn add_named_virtual(&mut self, name: &str, constraint: Constraint) -> VirtualId {
+        let id = self.add_virtual(constraint);
+        self.virtuals[id.index()].name = VirtualName::Named(self.add_text(name));
+        id
+    }
+
+    /// For text that was never meant to be complete code.
+    pub fn forget_diagnostics(&mut self) {
+        self.diagnostics.clear();
+    }
+
     pub fn constrain(&mut self, id: VirtualId, constraint: Constraint, ty: Option<Type>) {
         let register = &mut self.virtuals[id.index()];
         register.changed |= (register.constraint, register.ty) != (constraint, ty);

@@ -10,6 +10,7 @@ use mirscope_lit::RunLine;
 use mirscope_mir::{Diagnostic, Function, Module, Severity};
 use rayon::prelude::*;
 
+use crate::expected::Expected;
 use crate::gpu_choice::{self, GpuChoice};
 use crate::gpu_guess::Guess;
 use crate::{FileSummary, FunctionSummary, PassHistory};
@@ -31,6 +32,7 @@ pub struct Document {
     /// Most files name their GPU, and then neither of these is needed.
     run_lines: OnceLock<Vec<RunLine>>,
     guess: OnceLock<Guess>,
+    expected: OnceLock<Vec<Expected>>,
 }
 
 /// A function with all that is known about it.
@@ -60,7 +62,13 @@ impl Document {
     }
 
     pub fn new(name: &str, input: Input) -> Self {
-        Self { name: name.to_owned(), input, run_lines: OnceLock::new(), guess: OnceLock::new() }
+        Self {
+            name: name.to_owned(),
+            input,
+            run_lines: OnceLock::new(),
+            guess: OnceLock::new(),
+            expected: OnceLock::new(),
+        }
     }
 
     pub fn name(&self) -> &str {
@@ -81,6 +89,12 @@ impl Document {
 
     pub fn functions(&self) -> &Functions {
         &self.input.functions
+    }
+
+    /// What each configuration of a lit test should write. It is rebuilt when first asked for.
+    pub fn expected(&self) -> &[Expected] {
+        self.expected
+            .get_or_init(|| if self.is_test() { self.rebuild_expected() } else { Vec::new() })
     }
 
     /// Those about text outside any function.

@@ -3,6 +3,7 @@
 pub mod chart;
 pub mod comparison;
 mod document;
+pub mod expected;
 pub mod explorer;
 mod gpu_choice;
 mod gpu_guess;

@@ -17,6 +17,7 @@ use std::sync::Arc;
 use mirscope_mir::{Function, Module, Source};
 
 pub(crate) use self::diff::is_diff;
+pub(crate) use self::piece::implied_stack;
 use self::plain::Plain;
 use crate::{Form, Input};
 

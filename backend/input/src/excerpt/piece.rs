@@ -76,7 +76,7 @@ impl Piece {
 }
 
 /// The stack objects that operands name. A spill shows the size of its slot.
-fn implied_stack(function: &Function) -> Vec<StackObject> {
+pub(crate) fn implied_stack(function: &Function) -> Vec<StackObject> {
     let mut objects = BTreeMap::new();
     for instruction in function.instructions() {
         for operand in instruction.operands() {

@@ -3,6 +3,7 @@
 mod bundles;
 mod dumps;
 mod excerpts;
+mod expected;
 mod forms;
 
 use mirscope_input::Input;

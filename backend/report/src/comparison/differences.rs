@@ -52,7 +52,7 @@ const FIGURES: &[(&str, bool, Figure)] = &[
     ("Nops in loops", false, |it| in_loops(it, |totals| totals.nops)),
 ];
 
-pub(super) fn list(summaries: &[FunctionSummary; 2]) -> Vec<Difference> {
+pub(crate) fn list(summaries: &[FunctionSummary; 2]) -> Vec<Difference> {
     let differences = FIGURES.iter().filter_map(|&(label, is_always_listed, figure)| {
         let [before, after] = summaries.each_ref().map(figure);
         let better = if label == OCCUPANCY { Ordering::Greater } else { Ordering::Less };
@@ -65,6 +65,14 @@ pub(super) fn list(summaries: &[FunctionSummary; 2]) -> Vec<Difference> {
         is_listed.then_some(Difference { label, before, after, verdict })
     });
     differences.collect()
+}
+
+/// The verdict of the weightiest figure that differs.
+pub(crate) fn overall(differences: &[Difference]) -> Verdict {
+    let weightiest_first = [OCCUPANCY, SPILLS, PEAKS[0], PEAKS[1], "Instructions", PEAKS[2]];
+    let verdict_of = |label| differences.iter().find(|it| it.label == label)?.verdict;
+    let mut verdicts = weightiest_first.into_iter().filter_map(verdict_of);
+    verdicts.find(|verdict| *verdict != Verdict::Same).unwrap_or(Verdict::Same)
 }
 
 fn in_loops(summary: &FunctionSummary, count: fn(Statistics) -> u32) -> Option<u32> {

@@ -5,7 +5,7 @@
 //! axis on which the two line up.
 
 mod chart;
-mod differences;
+pub(crate) mod differences;
 mod headline;
 mod rows;
 

@@ -1,6 +1,7 @@
 //! Runs a lit test's RUN lines with our passes in place of llc's, and our FileCheck.
 
 mod llc;
+mod overview;
 mod text;
 
 use mirscope_lit::filecheck::{self, CheckResult, Failure, Outcome, State, Verdict};
@@ -9,6 +10,7 @@ use mirscope_passes::Release;
 use rayon::prelude::*;
 use serde::Serialize;
 
+pub use self::overview::{FunctionVersions, Numbered, Overview, Version};
 use crate::Document;
 
 /// Each RUN line costs a pass over the whole file. LLVM's longest lists have about 200.
@@ -122,7 +124,7 @@ impl Document {
         let mut run = self.check(configuration, &output, request)?;
         let mut failed = run.checks.iter().filter(|check| check.failure().is_some());
         if run.status == Status::Failed
-            && let Some(first) = failed.clone().next()
+            && let Some(first) = run.first_failure()
             && failed.all(|check| beyond_our_print(check).is_some())
         {
             let (line, what) = (first.result.line, beyond_our_print(first).unwrap_or_default());
@@ -158,6 +160,10 @@ impl Document {
 }
 
 impl Run {
+    pub fn first_failure(&self) -> Option<&Check> {
+        self.checks.iter().find(|check| check.failure().is_some())
+    }
+
     fn new(run: &RunLine, status: Status, reason: String) -> Self {
         Self {
             line: run.line,

@@ -63,7 +63,7 @@ impl Check {
             variables.iter().map(|(name, value)| format!(" {name} is {value}.")).collect()
         };
         let remark = match &self.result.state {
-            State::NotReached => "Not tried, because of an earlier failure.".to_owned(),
+            State::NotReached => "Not tried, because another check failed.".to_owned(),
             State::Absent { lines: (first, last) } => {
                 format!("Absent from lines {first} to {last}.")
             }
