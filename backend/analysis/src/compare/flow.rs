@@ -29,6 +29,22 @@ struct Edge {
     port: u32,
 }
 
+/// The last write of 32 bits of a register.
+#[derive(Clone, Copy)]
+struct Write {
+    at: u32,
+    /// Which 32 bits of the result they were.
+    part: u8,
+    awaits_reader: bool,
+}
+
+/// How much of each instruction goes into a fingerprint.
+#[derive(Clone, Copy)]
+pub enum Detail {
+    Shapes,
+    Opcodes,
+}
+
 /// For each instruction: what stands for it if it is paired, which is equal on both sides.
 pub type Identity<'a> = &'a dyn Fn(usize) -> Option<u64>;
 
@@ -43,29 +59,36 @@ impl Flow {
         let mut arguments = vec![0; instructions.len()];
 
         let units = Units::new(function);
-        let mut last_write = vec![None::<(u32, u8)>; units.count()];
-        for (reader, instruction) in (0u32..).zip(instructions) {
+        let mut last_write = vec![None::<Write>; units.count()];
+        for (at, instruction) in (0u32..).zip(instructions) {
+            let mut link = |write: Write, role: u32, part: u32, previous: &mut Option<u32>| {
+                if previous.replace(write.at) != Some(write.at) {
+                    let port = role << 16 | part << 8 | u32::from(write.part);
+                    edges.push(Edge { writer: write.at, reader: at, port });
+                }
+            };
             for (position, operand) in instruction.registers().filter(|(_, it)| it.reads()) {
                 let mut previous = None;
-                for (part, unit) in (0u32..).zip(units.of(operand)) {
-                    match last_write[unit] {
-                        Some((writer, written)) if previous.replace(writer) != Some(writer) => {
-                            let port = (position as u32) << 16 | part << 8 | u32::from(written);
-                            edges.push(Edge { writer, reader, port });
-                        }
-                        None if operand.as_physical().is_some() => {
-                            let so_far = &mut arguments[reader as usize];
-                            *so_far = hash((*so_far, unit));
-                        }
-                        _ => {}
+                for (part, unit) in (0..).zip(units.of(operand)) {
+                    if let Some(write) = &mut last_write[unit] {
+                        write.awaits_reader = false;
+                        link(*write, position as u32, part, &mut previous);
+                    } else if operand.as_physical().is_some() {
+                        arguments[at as usize] = hash((arguments[at as usize], unit));
                     }
                 }
             }
-            for (_, operand) in
-                instruction.registers().filter(|(_, it)| it.is_def() && !names_whole_tuple(it))
-            {
+            let defs = instruction.registers().map(|(_, it)| it).filter(|it| it.is_def());
+            for operand in defs.filter(|it| !names_whole_tuple(it)) {
+                let awaits_reader = !operand.is_dead() && !operand.is_implicit();
+                let mut previous = None;
                 for (part, unit) in (0..=u8::MAX).zip(units.of(operand)) {
-                    last_write[unit] = Some((reader, part));
+                    // A value whose readers are on another path is known by the write that takes
+                    // its place, or else the zeros of an accumulator would all look the same.
+                    let replaced = last_write[unit].replace(Write { at, part, awaits_reader });
+                    if let Some(write) = replaced.filter(|it| it.awaits_reader && it.at != at) {
+                        link(write, u16::MAX.into(), part.into(), &mut previous);
+                    }
                 }
             }
         }
@@ -73,8 +96,9 @@ impl Flow {
     }
 
     /// Each instruction with all that feeds it, back to paired instructions.
-    pub fn ancestries(&self, identity: Identity) -> Vec<u64> {
-        let start = |at| identity(at).unwrap_or(self.shapes[at] ^ self.arguments[at]);
+    pub fn ancestries(&self, detail: Detail, identity: Identity) -> Vec<u64> {
+        let own = self.own(detail);
+        let start = |at| identity(at).unwrap_or(own[at] ^ self.arguments[at]);
         let mut prints: Vec<_> = (0..self.shapes.len()).map(start).collect();
         for (writer, reader, port) in self.edges().filter(|edge| identity(edge.1).is_none()) {
             prints[reader] = prints[reader].wrapping_add(hash((prints[writer], port)));
@@ -83,8 +107,9 @@ impl Flow {
     }
 
     /// Each instruction with all that it feeds, on to paired instructions.
-    pub fn descents(&self, identity: Identity) -> Vec<u64> {
-        let start = |at| identity(at).unwrap_or(self.shapes[at]);
+    pub fn descents(&self, detail: Detail, identity: Identity) -> Vec<u64> {
+        let own = self.own(detail);
+        let start = |at| identity(at).unwrap_or(own[at]);
         let mut prints: Vec<_> = (0..self.shapes.len()).map(start).collect();
         for (writer, reader, port) in self.edges().rev().filter(|edge| identity(edge.0).is_none()) {
             prints[writer] = prints[writer].wrapping_add(hash((prints[reader], port)));
@@ -104,6 +129,23 @@ impl Flow {
             *sum = sum.wrapping_add(term);
         }
         prints
+    }
+
+    /// Each instruction's shape with the opcodes of its writers and readers, paired or not.
+    pub fn surroundings(&self) -> Vec<u64> {
+        let mut prints = self.shapes.clone();
+        for (writer, reader, port) in self.edges() {
+            prints[reader] = prints[reader].wrapping_add(hash((self.opcodes[writer], port)));
+            prints[writer] = prints[writer].wrapping_add(hash((self.opcodes[reader], !port)));
+        }
+        prints
+    }
+
+    fn own(&self, detail: Detail) -> &[u64] {
+        match detail {
+            Detail::Shapes => &self.shapes,
+            Detail::Opcodes => &self.opcodes,
+        }
     }
 
     fn edges(&self) -> impl DoubleEndedIterator<Item = (usize, usize, u32)> {

@@ -5,7 +5,7 @@
 
 use mirscope_mir::{Register, VirtualName};
 
-use super::flow::{Flow, Identity};
+use super::flow::{Detail, Flow, Identity};
 use super::hash;
 use super::listing::Listing;
 use super::pairing::Pairing;
@@ -19,6 +19,7 @@ pub fn pair(sides: &[Listing; 2]) -> Pairing {
     let steps = [
         Matcher::by_flow,
         Matcher::by_flow,
+        Matcher::by_flow_of_opcodes,
         Matcher::by_neighbours,
         Matcher::by_register_names,
         Matcher::by_shape,
@@ -43,14 +44,26 @@ impl Matcher<'_> {
     /// A change spoils the ancestry of what follows from it and the descent of what leads to it,
     /// but seldom both for one instruction. Each pair found stops the spoiling in the next round.
     fn by_flow(&mut self) {
-        let ancestries = self.fingerprints(Flow::ancestries);
+        let ancestries = self.fingerprints(|flow, known| flow.ancestries(Detail::Shapes, known));
         if ancestries[0] == ancestries[1] {
             return (0..ancestries[0].len()).for_each(|at| self.pairing.join([at, at]));
         }
-        let descents = self.fingerprints(Flow::descents);
+        let descents = self.fingerprints(|flow, known| flow.descents(Detail::Shapes, known));
         self.pairing.join_unique(|side, at| hash((ancestries[side][at], descents[side][at])));
         self.pairing.join_unique(|side, at| ancestries[side][at]);
         self.pairing.join_unique(|side, at| descents[side][at]);
+    }
+
+    /// New constants all over, such as offsets, spoil every fingerprint that has them in it.
+    fn by_flow_of_opcodes(&mut self) {
+        let ancestries = self.fingerprints(|flow, known| flow.ancestries(Detail::Opcodes, known));
+        let descents = self.fingerprints(|flow, known| flow.descents(Detail::Opcodes, known));
+        self.pairing.join_unique(|side, at| {
+            let prints = [ancestries[side][at], descents[side][at]];
+            // An opcode alone is too little to call something a move.
+            let is_isolated = prints == [self.flows[side].opcodes[at]; 2];
+            if is_isolated { self.flows[side].shapes[at] } else { hash(prints) }
+        });
     }
 
     /// The same shape, next to the same paired instructions.
@@ -84,6 +97,8 @@ impl Matcher<'_> {
     }
 
     fn by_shape(&mut self) {
+        let surroundings = self.flows.each_ref().map(Flow::surroundings);
+        self.pairing.join_in_order(&self.pairing.gaps(), |side, at| Some(surroundings[side][at]));
         let gaps = self.pairing.gaps();
         self.pairing.join_in_order(&gaps, |side, at| Some(self.flows[side].shapes[at]));
     }
@@ -101,7 +116,7 @@ impl Matcher<'_> {
         }
     }
 
-    fn fingerprints<T>(&self, compute: fn(&Flow, Identity) -> T) -> [T; 2] {
+    fn fingerprints<T>(&self, compute: impl Fn(&Flow, Identity) -> T) -> [T; 2] {
         [0, 1].map(|side| {
             compute(&self.flows[side], &|at| {
                 let partner = self.pairing.partner(side, at)?;

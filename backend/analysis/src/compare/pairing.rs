@@ -84,6 +84,14 @@ impl Pairing {
             input.update_after(items[1].iter().map(|&(_, key)| key));
             let tokens = input.interner.num_tokens();
             diff.compute_with(Algorithm::Myers, &input.before, &input.after, tokens);
+            // Among twins, a diff is free to call one change an addition here and a removal far
+            // away. Where nothing has to shift to pair as many, nothing does.
+            let level =
+                || items[0].iter().zip(&items[1]).filter(|(before, after)| before.1 == after.1);
+            if level().count() + diff.count_removals() as usize >= items[0].len() {
+                level().for_each(|(before, after)| self.join([before.0, after.0]));
+                continue;
+            }
             let before = (0..).zip(&items[0]).filter(|&(at, _)| !diff.is_removed(at));
             let after = (0..).zip(&items[1]).filter(|&(at, _)| !diff.is_added(at));
             for ((_, before), (_, after)) in before.zip(after) {

@@ -63,6 +63,49 @@ fn twins_are_told_apart_by_their_readers() {
 }
 
 #[test]
+fn new_constants_above_below_and_among_twins_shift_none_of_them() {
+    let program = |[first, middle, last]: [u32; 3], [a, b, c, d, e]: [u32; 5]| {
+        format!(
+            "%{a}:sreg_32 = S_MOV_B32 {first}
+             %{b}:sreg_32 = S_MUL_I32 %{a}, {middle}
+             %{c}:sreg_32 = S_MUL_I32 %{b}, 3
+             %{d}:sreg_32 = S_MUL_I32 %{c}, {last}
+             %{e}:sreg_32 = S_MUL_I32 %{d}, {first}"
+        )
+    };
+    check(
+        &program([1, 3, 4], [0, 1, 2, 3, 4]),
+        &program([2, 5, 3], [9, 8, 7, 6, 5]),
+        &[
+            "Changed 0 0: [1] [2]",
+            "Changed 1 1: [3] [5]",
+            "Changed 3 3: [4] [3]",
+            "Changed 4 4: [1] [2]",
+        ],
+    );
+}
+
+#[test]
+fn one_change_in_a_run_of_twins_shifts_none_of_them() {
+    let twins = |constants: [u32; 5]| constants.map(|it| format!("S_NOP {it}\n")).concat();
+    check(&twins([0; 5]), &twins([0, 0, 7, 0, 0]), &["Changed 2 2: [0] [7]"]);
+}
+
+#[test]
+fn twins_whose_readers_are_on_another_path_move_rather_than_change() {
+    let program = |name: u32, lanes: [u32; 2]| {
+        let zeros = lanes.map(|lane| format!("%{name}.sub{lane}:vreg_64 = V_MOV_B32_e32 0\n"));
+        format!(
+            "bb.0:\n {} S_CBRANCH_EXECZ %bb.2, implicit $exec
+             bb.1:\n %{name}:vreg_64 = COPY $vgpr0_vgpr1
+             bb.2:\n S_ENDPGM 0, implicit %{name}",
+            zeros.concat()
+        )
+    };
+    check(&program(0, [0, 1]), &program(5, [1, 0]), &["moved Same - 0", "moved Same 1 -"]);
+}
+
+#[test]
 fn hoisting_out_of_a_loop_is_a_move_though_the_order_stays() {
     check(
         "bb.0:

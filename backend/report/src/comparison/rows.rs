@@ -1,6 +1,7 @@
 //! The rows of a comparison, as columns.
 
 use mirscope_analysis::compare::{Alignment, Change, Line, Mark};
+use mirscope_mir::Span;
 use serde::Serialize;
 
 use super::Side;
@@ -42,7 +43,7 @@ fn marks(alignment: &Alignment, which: usize, side: &Side) -> Vec<[u32; 3]> {
     let indices: Vec<_> = side.numbering.indices().collect();
     let mut sorted: Vec<Mark> =
         alignment.marks.iter().filter(|it| it.side == which).copied().collect();
-    sorted.sort_by_key(|mark| mark.span.start);
+    sorted.sort_by_key(|mark| (mark.row, mark.span.start));
 
     let mut placed = Vec::with_capacity(sorted.len());
     for marks in sorted.chunk_by(|a, b| a.row == b.row) {
@@ -50,18 +51,20 @@ fn marks(alignment: &Alignment, which: usize, side: &Side) -> Vec<[u32; 3]> {
         let Some(Line::Instruction(place)) = alignment.rows[row as usize].lines[which] else {
             continue;
         };
-        let (mut byte, mut unit) =
-            (function.instructions()[indices[place as usize]].span().start, 0);
-        let mut advance = |to: u32| {
-            let passed = &function.source().text()[byte as usize..to as usize];
-            unit +=
-                if passed.is_ascii() { passed.len() } else { passed.encode_utf16().count() } as u32;
-            byte = to;
-            unit
+        let whole = function.instructions()[indices[place as usize]].span();
+        let units = |start, end| match function.text(Span { start, end }) {
+            text if text.is_ascii() => text.len() as u32,
+            text => text.encode_utf16().count() as u32,
         };
-        placed.extend(
-            marks.iter().map(|mark| [row, advance(mark.span.start), advance(mark.span.end)]),
-        );
+        let (mut byte, mut unit) = (whole.start, 0);
+        for &Mark { span, .. } in marks {
+            // Two operands can share their text, and one can have text that is not on its line.
+            if byte <= span.start && span.end <= whole.end {
+                let start = unit + units(byte, span.start);
+                (byte, unit) = (span.end, start + units(span.start, span.end));
+                placed.push([row, start, unit]);
+            }
+        }
     }
     placed
 }
