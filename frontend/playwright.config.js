@@ -7,6 +7,8 @@ const chromium = process.env.CHROMIUM ?? execSync("command -v chromium").toStrin
 export default defineConfig({
   testDir: "tests",
   forbidOnly: Boolean(process.env.CI),
+  fullyParallel: true,
+  workers: 2,
   reporter: "list",
   timeout: 60_000,
   expect: { timeout: 15_000 },

@@ -36,6 +36,7 @@ Promise.all([steps, ...addresses.map((address) => request(address))]).then(
 function open(diff, passes, history) {
   const { headline, caveats, differences, recipe, chart } = diff.data;
   const state = parseFragment(location.hash, diff.length);
+  if (matchMedia("(width < 860px)").matches) state.options.layout ??= "unified";
   const carried = takeCarriedRow(diff, state.options);
   const store = new Store(diff.length, {
     ...state,
