@@ -2,6 +2,7 @@
 
 mod assembly;
 mod bench;
+mod compare;
 mod conformance;
 mod dumps;
 mod facts;
@@ -57,6 +58,8 @@ enum Task {
     Lit(lit::Options),
     #[command(hide = true)]
     FilecheckStandIn(filecheck::StandIn),
+    /// Check the comparison of two versions on edited kernels, and time it.
+    Compare(compare::Options),
 }
 
 fn main() -> Result<()> {
@@ -71,6 +74,7 @@ fn main() -> Result<()> {
         Task::BenchDump(options) => dumps::bench::run(&options),
         Task::LlcSafety => llc_safety::run(),
         Task::Gpus(options) => gpus::run(&options),
+        Task::Compare(options) => compare::run(&options),
         Task::Facts(options) => facts::run(&options),
         Task::Passes(options) => passes::run(&options),
         Task::BenchMacFold(options) => passes::bench::run(&options),
