@@ -45,10 +45,10 @@ impl Matcher<'_> {
     /// but seldom both for one instruction. Each pair found stops the spoiling in the next round.
     fn by_flow(&mut self) {
         let ancestries = self.fingerprints(|flow, known| flow.ancestries(Detail::Shapes, known));
-        if ancestries[0] == ancestries[1] {
+        let descents = self.fingerprints(|flow, known| flow.descents(Detail::Shapes, known));
+        if ancestries[0] == ancestries[1] && descents[0] == descents[1] {
             return (0..ancestries[0].len()).for_each(|at| self.pairing.join([at, at]));
         }
-        let descents = self.fingerprints(|flow, known| flow.descents(Detail::Shapes, known));
         self.pairing.join_unique(|side, at| hash((ancestries[side][at], descents[side][at])));
         self.pairing.join_unique(|side, at| ancestries[side][at]);
         self.pairing.join_unique(|side, at| descents[side][at]);
