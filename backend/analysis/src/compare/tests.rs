@@ -102,7 +102,7 @@ fn twins_whose_readers_are_on_another_path_move_rather_than_change() {
             zeros.concat()
         )
     };
-    check(&program(0, [0, 1]), &program(5, [1, 0]), &["moved Same - 0", "moved Same 1 -"]);
+    check(&program(0, [0, 1]), &program(5, [1, 0]), &["moved Same 0 -", "moved Same - 1"]);
 }
 
 #[test]
