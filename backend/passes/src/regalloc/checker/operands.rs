@@ -111,7 +111,12 @@ impl Judge<'_> {
         for (index, operand) in instruction.registers() {
             let Some(register) = operand.as_physical() else { continue };
             if self.registers.reserved.overlaps(register) {
-                if operand.is_def() && !owed.iter().any(|owed| owed.contains(register)) {
+                // Inline asm may write a reserved register that the caller expects back.
+                let is_restored = instruction.is(Opcode::SI_RESTORE_S32_FROM_VGPR)
+                    && self.named.covers(register)
+                    && self.registers.callee_saved.covers(register);
+                let is_owed = owed.iter().any(|owed| owed.contains(register));
+                if operand.is_def() && !is_restored && !is_owed {
                     return Err(format!("writes ${register}, which is reserved"));
                 }
                 continue;

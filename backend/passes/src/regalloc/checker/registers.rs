@@ -70,7 +70,7 @@ impl Registers {
         let mut callee_saved = mask.map_or(Set::default(), |mask| {
             Set::of(|register| register.file() == RegisterFile::Sgpr && mask.preserves(register))
         });
-        callee_saved.remove_all(&reserved);
+        numbers(STACK_AND_FRAME_POINTERS).for_each(|number| callee_saved.remove(number));
 
         Self {
             budget: RegisterCounts {

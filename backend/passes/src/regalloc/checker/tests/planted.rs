@@ -202,6 +202,16 @@ fn values_that_calls_and_callees_must_keep() {
 }
 
 #[test]
+fn a_reserved_register_that_the_input_writes_is_still_the_callers() {
+    let info = "sgprForEXECCopy: '$sgpr100_sgpr101' => wwmReservedRegs: ['$vgpr9']";
+    let listing = "=> $vgpr9 = SI_SPILL_S32_TO_VGPR $sgpr100, 0, $vgpr9
+        S_NOP 0, implicit-def $sgpr100
+        => [$sgpr100 = SI_RESTORE_S32_FROM_VGPR $vgpr9, 0|]
+        SI_RETURN";
+    catches_in(info, Rule::CalleeSaved, "caller's $sgpr100", listing);
+}
+
+#[test]
 fn wrong_flags_and_live_ins() {
     catches(Rule::Values, "killed", &around(&read("%0", "[|killed ]$vgpr0"), "$vgpr0"));
     catches(
