@@ -164,7 +164,7 @@ impl Writer {
     /// Some defined value, or an aligned part of one.
     fn part(&mut self, file: File, width: u32) -> Option<String> {
         let fits = |value: &&Value| value.file == file && value.width >= width && !value.is_partial;
-        // Mostly recent ones, so that pressure does not grow with the function's size.
+        // Mostly recent ones, which gives short chains beside the long lives.
         let reach = if self.random.u8(..8) == 0 { 64 } else { 8 };
         let candidates: Vec<_> = self.values.iter().rev().filter(fits).take(reach).collect();
         let value = *self.random.choice(candidates)?;
