@@ -1,6 +1,7 @@
 //! A function's wait states, on the GPU that it is taken to be for.
 
 use mirscope_analysis::hazards::{self, Hazards, NotChecked, Stage};
+use mirscope_input::Form;
 use mirscope_mir::{Diagnostic, Function};
 
 use crate::{Document, FunctionAnalysis, GpuTarget};
@@ -21,6 +22,7 @@ impl Document {
                 && !self.run_lines().is_empty()
         };
         match Stage::guess(function) {
+            _ if self.form() == Form::Assembly => Stage::Final,
             Stage::Final if is_test_input() => Stage::BeforeWaits,
             stage => stage,
         }
@@ -52,6 +54,12 @@ mod tests {
         let document = Document::read("k.mir", text.to_owned());
         let findings = document.analyze(0, &Options { gpu, ..Options::default() }).findings;
         findings.iter().any(|finding| finding.message.starts_with("Too few wait states"))
+    }
+
+    #[test]
+    fn assembly_is_final_even_without_any_nop() {
+        let text = "f:\n\tv_mfma_f32_4x4x1_16b_f32 a[0:3], v0, v1, 0\n\tv_accvgpr_read_b32 v0, a0\n\ts_endpgm\n";
+        assert!(is_reported(text, Some(Gpu::GFX942)));
     }
 
     #[test]
