@@ -20,7 +20,7 @@ pub(super) fn lay_out(
 
     let has_any = |measure| sides.iter().any(|side| highest(side, measure) > 0);
     let vector = match has_any(Measure::Agpr) {
-        true => (Measure::Vector, ["V+AGPR before", "V+AGPR after"], Tone::Vgpr),
+        true => (Measure::Vector, ["Vector before", "Vector after"], Tone::Vgpr),
         false => (Measure::Vector, ["VGPR before", "VGPR after"], Tone::Vgpr),
     };
     let mut series = vec![
