@@ -25,9 +25,10 @@ pub struct Options {
     every_pass: bool,
 }
 
-/// Where llc stops, what it then prints, and how the stage of that printing starts.
+/// Where llc stops, what it then prints, and how the stage of that printing starts. The scheduler is
+/// no such point: llc stops only after the passes that are attached to it.
 const POINTS: [[&str; 3]; 2] = [
-    ["-stop-after=machine-scheduler", "machine-scheduler", "After machine-scheduler"],
+    ["-stop-after=greedy", "greedy", "After greedy"],
     ["-stop-after=virtregrewriter,2", "virtregrewriter", "After virtregrewriter (VGPRs)"],
 ];
 

@@ -71,6 +71,9 @@ pub fn read(mut text: String) -> Input {
     if text.starts_with('\u{feff}') {
         text.remove(0);
     }
+    if !text.contains('\n') {
+        text = text.replace('\r', "\n");
+    }
     if let Some(diff) = excerpt::is_diff(&text).then(|| excerpt::read_diff(&text)).flatten() {
         return diff;
     }

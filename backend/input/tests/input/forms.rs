@@ -38,6 +38,7 @@ fn what_editors_and_terminals_add_changes_nothing() {
         assert!(!expected.1.is_empty(), "{sample}");
         for (variant, added_lines) in [
             (sample.replace('\n', "\r\n"), 0),
+            (sample.replace('\n', "\r"), 0),
             (format!("\u{feff}{sample}"), 0),
             (sample.replace('\n', "  \n"), 0),
             (sample.replace("\n    ", "\n\t\t").replace("\n  ", "\n\t"), 0),

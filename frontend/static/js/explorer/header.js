@@ -67,7 +67,7 @@ export function showTarget(model, form, updateUrl) {
     sizes.length > 1 ? bind("wave", wave, summary.wave_size) : `· wave${summary.wave_size}`,
   );
 
-  if (!summary.lds?.is_dynamic && summary.lds?.dynamic_bytes === null) return;
+  if (!summary.lds || (!summary.lds.is_dynamic && summary.lds.dynamic_bytes === null)) return;
   const title =
     'The bytes of LDS given at launch. Triton has them as "shared" in the kernel\'s .json.';
   const bytes = element("input", {

@@ -27,7 +27,8 @@ request(`/api/v1/uploads/${root.dataset.upload}/functions/${root.dataset.functio
 function open(data) {
   const model = new Model(data);
   const state = parseFragment(location.hash, model.length);
-  const store = new Store(model.length, { ...state, at: state.at ?? data.peak });
+  const start = data.peak ?? (data.summary.partial && model.length > 0 ? 0 : null);
+  const store = new Store(model.length, { ...state, at: state.at ?? start });
   const page = { model, store, timeline: new Timeline(model, store) };
   const tabs = views.filter((view) => view.applies?.(model) ?? true);
   const here = { upload: `${root.dataset.upload}`, function: Number(root.dataset.function) };
