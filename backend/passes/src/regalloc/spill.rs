@@ -14,7 +14,7 @@ use super::graph::{Graph, MOVE_COST, NodeId};
 use super::problem::{Files, Owner, Place};
 use super::profile::{NEVER, Profile};
 use super::register_set::RegisterSet;
-use super::sets::Lists;
+use super::sets::{DisjointSets, Lists};
 use super::timeline::{Interval, Slot};
 
 /// Brings the pressure in each file within `allowed`, less `slack`, as far as that can be done.
@@ -90,6 +90,9 @@ impl Planner {
                 relief.cover(graph, &candidates);
                 relief.extend(graph, &candidates);
                 relief.put_back(graph, &candidates);
+                if to == Place::Away {
+                    relief.put_back(graph, &relief.stretches_with_room(graph));
+                }
             }
         }
     }
@@ -132,7 +135,7 @@ impl Relief {
             (benefit > 0).then(|| {
                 let cost = graph.cost_of_placing(nodes, this.to).max(0.0) + MOVE_COST / 64.0;
                 // The bits of a positive float sort as it does.
-                ((f64::from(benefit) / cost).to_bits(), Reverse(index))
+                ((f64::from(benefit) / cost.sqrt()).to_bits(), Reverse(index))
             })
         };
         let indices = 0..candidates.iter().count() as u32;
@@ -204,6 +207,28 @@ impl Relief {
             }
         }
         self.origins = origins;
+    }
+
+    /// The connected parts of what was spilled that cross no full slot. Putting one back moves
+    /// stores past a join, or reloads ahead of a branch, where one does the work of several.
+    fn stretches_with_room(&self, graph: &Graph) -> Lists<NodeId> {
+        let has_room = |id: NodeId| {
+            let node = graph.node(id);
+            node.is_in_memory()
+                && !node.rigid
+                && self.origins[id as usize] != Place::Away
+                && node.intervals.iter().all(|&interval| self.excess.max(interval) < 0)
+        };
+        let has_room: Vec<bool> = graph.ids().map(has_room).collect();
+        let mut stretches = DisjointSets::new(graph.nodes.len());
+        for link in graph
+            .links
+            .iter()
+            .filter(|link| has_room[link.from as usize] && has_room[link.to as usize])
+        {
+            stretches.join(link.from, link.to);
+        }
+        stretches.lists(graph.ids().filter(|&id| has_room[id as usize]))
     }
 
     /// Moves `nodes`, unless there is no room where they go.
