@@ -48,7 +48,7 @@ fn link_copies(graph: &mut Graph) {
         let step = problem.operands[source as usize].step;
         if from != to {
             let weight = problem.timeline.weight(step);
-            add_link(graph, Link { from, to, step, is_copy: true, weight });
+            add_link(graph, Link { from, to, step, is_copy: true, weight, sources: None });
             let node = graph.node(to);
             if node.writes == Writes::Anew && !graph.is_physical(node) {
                 graph.node_mut(to).content = Content::Undefined;

@@ -18,6 +18,7 @@ pub fn cut<'a>(problem: &'a Problem<'a>) -> Graph<'a> {
         units: Lists::default(),
         starts: problem.starts.clone(),
         store_costs: Vec::new(),
+        sources: Lists::default(),
     };
     let mut cutter = Cutter::new(problem);
     for lane in 0..problem.lanes.len() as u32 {
@@ -301,6 +302,8 @@ impl<'a> Cutter<'a> {
                     writes: Writes::Nothing,
                     content: if register.is_some() { Content::Unknown } else { Content::Undefined },
                     value: id,
+                    recipe: None,
+                    worth: 0.0,
                     unit: id,
                     column,
                     place: facts.home,
@@ -317,7 +320,7 @@ impl<'a> Cutter<'a> {
                 (self.piece_nodes[piece as usize - 1], self.piece_nodes[piece as usize]);
             if from != to {
                 let weight = timeline.weight(step);
-                add_link(graph, Link { from, to, step, is_copy: false, weight });
+                add_link(graph, Link { from, to, step, is_copy: false, weight, sources: None });
             }
         }
         for (position, piece) in self.named.drain(..) {

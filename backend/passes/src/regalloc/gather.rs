@@ -117,7 +117,7 @@ impl<'a, 'f> Gatherer<'a, 'f> {
             && sites.iter().all(is_plain)
             && is_repeatable(instruction, sites.len(), self.changes_mode)
         {
-            self.problem.repeatable.push(number);
+            self.problem.repeatable.push(self.problem.operands.len() as u32);
         }
         let constant = moved_constant(instruction).filter(|_| self.problem.open[step as usize]);
         let accumulators = self.constraints.accumulators(instruction);

@@ -17,6 +17,7 @@ pub type NodeId = u32;
 /// What each kind of inserted instruction costs outside loops.
 pub const MEMORY_COST: f64 = 32.0;
 pub const MOVE_COST: f64 = 1.0;
+const RECOMPUTE_COST: f64 = 2.0;
 const CONSTANT_COST: f64 = 1.0 / 16.0;
 
 #[derive(Clone)]
@@ -35,6 +36,8 @@ pub struct Graph<'a> {
     /// For each value, what it costs to store it after every def, and wherever it leaves the
     /// registers. Only the lower of the two is paid.
     pub store_costs: Vec<StoreCosts>,
+    /// The lists that [`Link::sources`] refers to.
+    pub sources: Lists<NodeId>,
 }
 
 #[derive(Clone)]
@@ -56,6 +59,10 @@ pub struct Node {
     pub content: Content,
     /// Nodes with one value share a stack slot.
     pub value: u32,
+    /// The result operand of an instruction that could compute its contents again.
+    pub recipe: Option<u32>,
+    /// What the plan saves by computing other nodes again from it.
+    pub worth: f32,
     pub unit: NodeId,
     /// Nodes that get their registers together get them at the distance of their columns.
     pub column: i32,
@@ -89,6 +96,8 @@ pub struct Link {
     /// The step is a `COPY` of the input, and the link's code replaces it.
     pub is_copy: bool,
     pub weight: f32,
+    /// The nodes from which the recipe of `from` could compute it here, if all are live.
+    pub sources: Option<u32>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -139,6 +148,12 @@ impl Graph<'_> {
         }
     }
 
+    /// The sources for computing again on `link`, if all of them are in registers.
+    pub fn sources_at_hand(&self, link: &Link) -> Option<&[NodeId]> {
+        let sources = self.sources.get(link.sources?);
+        sources.iter().all(|&source| self.node(source).place == Place::Main).then_some(sources)
+    }
+
     /// What `link` costs if its ends get different registers.
     pub fn cost_of_cutting(&self, link: &Link) -> f64 {
         self.link_costs(link, Place::Main, Place::Accumulator).0
@@ -151,13 +166,27 @@ impl Graph<'_> {
             _ if from == to || to == Place::Away => 0.0,
             (Content::Undefined, _) => 0.0,
             (Content::Constant(_), _) => CONSTANT_COST,
-            (Content::Unknown, Place::Away) => MEMORY_COST,
+            (Content::Unknown, Place::Away) => match self.node(link.from).recipe {
+                None => MEMORY_COST,
+                Some(_) if to == Place::Main && self.sources_at_hand(link).is_some() => {
+                    RECOMPUTE_COST
+                }
+                // What has a recipe is stored only for the reloads that cannot use it.
+                Some(recipe) => {
+                    let def = self.problem.operands[recipe as usize].step;
+                    MEMORY_COST
+                        * f64::from(
+                            1.0 + (self.problem.timeline.weight(def) / link.weight).min(1.0),
+                        )
+                }
+            },
             (Content::Unknown, _) => MOVE_COST,
         };
+        let is_stored = |node: &Node| node.content == Content::Unknown && node.recipe.is_none();
         let needs_store = to == Place::Away
-            && self.node(link.to).content == Content::Unknown
+            && is_stored(self.node(link.to))
             && content != Content::Undefined
-            && (from, content) != (Place::Away, Content::Unknown);
+            && !(from == Place::Away && is_stored(self.node(link.from)));
         let weight = f64::from(link.weight);
         (fetch * weight, if needs_store { MEMORY_COST * weight } else { 0.0 })
     }
@@ -165,7 +194,9 @@ impl Graph<'_> {
     /// What it would cost to put the sorted `nodes` in `place`. If they go to memory or come from
     /// there, they must have one value.
     pub fn cost_of_placing(&self, nodes: &[NodeId], place: Place) -> f64 {
-        let (fetches, stores) = self.changes_of_placing(nodes, place);
+        let (mut fetches, stores) = self.changes_of_placing(nodes, place);
+        let worth = nodes.iter().map(|&id| f64::from(self.node(id).worth)).sum::<f64>();
+        fetches += if place == Place::Main { -worth } else { worth };
         let Some(&first) = nodes.first() else { return 0.0 };
         let costs = self.store_costs[self.node(first).value as usize];
         fetches + costs.at_defs.min(costs.on_leaving + stores) - costs.at_defs.min(costs.on_leaving)
@@ -237,7 +268,7 @@ impl Graph<'_> {
         earlier.intervals[0] = Interval { start, end: 2 * step };
         earlier.links = earlier_links;
         let weight = self.problem.timeline.weight(step);
-        self.links.push(Link { from: id, to: later, step, is_copy: false, weight });
+        self.links.push(Link { from: id, to: later, step, is_copy: false, weight, sources: None });
         later
     }
 

@@ -10,7 +10,7 @@
 //!   immediate and instructions that are rematerialised. A dropped instruction still defines its
 //!   virtual lanes, also when it is a `COPY` to or from a physical register: inserted instructions
 //!   at its place then do its work.
-//! - An instruction is rematerialised only if its virtual register has no other def, and only
+//! - An instruction is rematerialised only where it is the only def that reaches, and only
 //!   where its own operands still hold the values that it read. The first output instruction with
 //!   an index need not stand where the input's did.
 //! - A matrix instruction may change between its VGPR and AGPR forms.

@@ -37,8 +37,8 @@ pub struct Problem<'a> {
     pub clobbers: Vec<(Slot, [RegisterSet; 2])>,
     /// The instructions whose work the round takes over.
     pub replaced: Vec<u32>,
-    /// The instructions that could run again anywhere. Their operands are single lanes of this
-    /// family, and the first is the result.
+    /// The result operands of the instructions that could run again anywhere. Their operands are
+    /// single lanes of this family.
     pub repeatable: Vec<u32>,
 }
 

@@ -66,10 +66,11 @@ impl<T: Copy> Lists<T> {
         Self { starts, items }
     }
 
-    /// Adds a list under the next key.
-    pub fn push(&mut self, items: &[T]) {
+    /// Adds a list under the next key, and returns that.
+    pub fn push(&mut self, items: &[T]) -> u32 {
         self.items.extend(items);
         self.starts.push(self.items.len() as u32);
+        self.starts.len() as u32 - 2
     }
 
     /// Empty for a key that came later than the lists.

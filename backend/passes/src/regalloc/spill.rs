@@ -10,9 +10,10 @@ use std::collections::BinaryHeap;
 use super::board::chunks_of;
 use super::candidates::candidates;
 use super::explanation::Cause;
-use super::graph::{Graph, MOVE_COST, NodeId};
+use super::graph::{Graph, MEMORY_COST, MOVE_COST, NodeId};
 use super::problem::{Files, Owner, Place};
 use super::profile::{NEVER, Profile};
+use super::recompute;
 use super::register_set::RegisterSet;
 use super::sets::{DisjointSets, Lists};
 use super::timeline::{Interval, Slot};
@@ -20,6 +21,9 @@ use super::timeline::{Interval, Slot};
 /// Brings the pressure in each file within `allowed`, less `slack`, as far as that can be done.
 pub fn plan(graph: &mut Graph, allowed: [RegisterSet; 2], slack: i32) {
     let planner = Planner { allowed, slack };
+    if excess(graph, allowed, [true; 2]).iter().any(|excess| excess + slack > 0) {
+        recompute::prepare(graph);
+    }
     planner.relieve(graph, [true, true], Place::Away, Cause::Peak);
     if graph.nodes.iter().any(|node| node.place == Place::Accumulator) || !allowed[1].is_empty() {
         planner.relieve(graph, [false, true], Place::Main, Cause::FullClass);
@@ -134,7 +138,8 @@ impl Relief {
             let benefit = this.benefit(graph, nodes);
             (benefit > 0).then(|| {
                 let cost = graph.cost_of_placing(nodes, this.to).max(0.0) + MOVE_COST / 64.0;
-                // The bits of a positive float sort as it does.
+                // The root favours long stretches, which later peaks get for nothing. The bits of
+                // a positive float sort as it does.
                 ((f64::from(benefit) / cost.sqrt()).to_bits(), Reverse(index))
             })
         };
@@ -248,6 +253,19 @@ impl Relief {
             self.cured.add(Interval { start: slot, end: slot + 1 }, NEVER);
         }
         graph.set_place(nodes, self.to, blamed.map(|slot| (self.cause, slot)));
+        let links = nodes.iter().flat_map(|&id| graph.links_of(id));
+        let reloads = links.filter(|link| {
+            graph.node(link.from).is_in_memory() && graph.node(link.to).place == Place::Main
+        });
+        let mut worths = Vec::new();
+        for link in reloads {
+            // A reload and a store are saved. Each source is listed twice, once for either side.
+            let half = MEMORY_COST as f32 * (link.weight + 1.0) / 2.0;
+            worths.extend(
+                graph.sources_at_hand(link).into_iter().flatten().map(|&source| (source, half)),
+            );
+        }
+        worths.into_iter().for_each(|(source, worth)| graph.node_mut(source).worth += worth);
         true
     }
 
