@@ -232,10 +232,6 @@ impl Graph<'_> {
             .sum()
     }
 
-    pub fn spills(&self) -> bool {
-        self.nodes.iter().any(Node::is_in_memory)
-    }
-
     /// The stretch of an unpinned node that lies inside one block, which [`Self::split`] can cut.
     pub fn local_interval(&self, id: NodeId) -> Option<Interval> {
         let node = self.node(id);
@@ -307,7 +303,7 @@ impl Graph<'_> {
         for &id in nodes {
             for link in self.links_of(id) {
                 let other = link.other_end(id);
-                let moves_too = nodes.binary_search(&other).is_ok();
+                let moves_too = nodes.len() > 1 && nodes.binary_search(&other).is_ok();
                 if moves_too && other < id {
                     continue;
                 }

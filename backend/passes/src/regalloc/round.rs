@@ -2,13 +2,19 @@
 
 use super::assign::{Order, Stuck, Supply, assign};
 use super::board::Board;
-use super::graph::Graph;
+use super::explanation::Cause;
+use super::graph::{Graph, Link, Node};
 use super::sequence::{Move, Spare, sequence};
 use super::spill;
 use super::transfers::{self, Transfers};
 
-/// How many registers the plan leaves free, in each try. A few more spills can save many moves.
-const SLACKS: [i32; 4] = [0, 1, 3, 8];
+/// How many registers a second plan leaves free, where spills are cheap and where they are not.
+/// That gives assignment the room to avoid spills of its own, which can be in hot code.
+const CHEAP_SLACK: i32 = 3;
+const DEAR_SLACK: i32 = 1;
+
+/// A larger graph is not assigned a second time only to save moves.
+const SMALL_GRAPH: usize = 25_000;
 
 /// No more is tried once assignment adds less than this share to the cost of the first plan.
 const GOOD_ENOUGH: f64 = 0.04;
@@ -60,32 +66,33 @@ fn best_try<'a>(graph: &Graph<'a>, supply: Supply) -> Result<Try<'a>, Stuck> {
             *best = other;
         }
     };
-    let first = plan(SLACKS[0]);
+    let first = plan(0);
     let enough = first.cost(false) * (1.0 + GOOD_ENOUGH);
     let is_done =
         |best: &Result<Try, Stuck>| best.as_ref().is_ok_and(|best| best.cost_of_cuts <= enough);
-    let mut best = attempt(first, Order::Widest);
-    if !is_done(&best) {
-        keep_better(&mut best, attempt(plan(SLACKS[0]), Order::Longest));
+    let mut best = attempt(first.clone(), Order::Widest);
+    if !is_done(&best) && (best.is_err() || first.nodes.len() < SMALL_GRAPH) {
+        keep_better(&mut best, attempt(first, Order::Longest));
     }
-    for &slack in &SLACKS[1..] {
-        if is_done(&best) {
-            break;
-        }
-        let planned = plan(slack);
-        match &best {
-            // What fits without scratch memory stays that way, whatever its moves cost.
-            Ok(best)
-                if planned.cost(false) >= best.cost_of_cuts
-                    || (planned.spills() && !best.graph.spills()) =>
-            {
-                break;
-            }
-            Ok(Try { order, .. }) => {
-                let other = attempt(planned, *order);
-                keep_better(&mut best, other);
-            }
-            Err(_) => keep_better(&mut best, attempt(planned, Order::Widest)),
+    let Ok(found) = &best else { return best };
+    let is_unplanned =
+        |node: &Node| node.is_in_memory() && matches!(node.cause, Some((Cause::Fragmentation, _)));
+    if !is_done(&best) && found.graph.nodes.iter().any(is_unplanned) {
+        let is_hot_reload = |link: &Link| {
+            let from = found.graph.node(link.from);
+            link.weight > 1.0
+                && from.is_in_memory()
+                && !is_unplanned(from)
+                && found.graph.node(link.to).pinned
+        };
+        let planned = plan(if found.graph.links.iter().any(is_hot_reload) {
+            DEAR_SLACK
+        } else {
+            CHEAP_SLACK
+        });
+        if planned.cost(false) < found.cost_of_cuts {
+            let other = attempt(planned, found.order);
+            keep_better(&mut best, other);
         }
     }
     best

@@ -18,13 +18,16 @@ use super::register_set::RegisterSet;
 use super::sets::{DisjointSets, Lists};
 use super::timeline::{Interval, Slot};
 
+/// A candidate whose rate has fallen no further than this is taken without a new comparison.
+const STILL_THE_BEST: f64 = 0.99;
+
 /// Brings the pressure in each file within `allowed`, less `slack`, as far as that can be done.
 pub fn plan(graph: &mut Graph, allowed: [RegisterSet; 2], slack: i32) {
     let planner = Planner { allowed, slack };
     if excess(graph, allowed, [true; 2]).iter().any(|excess| excess + slack > 0) {
         recompute::prepare(graph);
+        planner.relieve(graph, [true, true], Place::Away, Cause::Peak);
     }
-    planner.relieve(graph, [true, true], Place::Away, Cause::Peak);
     if graph.nodes.iter().any(|node| node.place == Place::Accumulator) || !allowed[1].is_empty() {
         planner.relieve(graph, [false, true], Place::Main, Cause::FullClass);
         planner.relieve(graph, [true, false], Place::Accumulator, Cause::FullClass);
@@ -150,7 +153,7 @@ impl Relief {
             && self.cured.highest(NEVER / 2).is_some()
         {
             let Some(rated) = rate(self, graph, index, &mut nodes) else { continue };
-            if rated.0 < old_rate {
+            if f64::from_bits(rated.0) < STILL_THE_BEST * f64::from_bits(old_rate) {
                 queue.push(rated);
                 continue;
             }
@@ -187,9 +190,16 @@ impl Relief {
     fn put_back(&mut self, graph: &mut Graph, candidates: &Lists<NodeId>) {
         let origins = std::mem::take(&mut self.origins);
         let to = self.to;
-        let saving = |graph: &Graph, candidate: &[NodeId]| {
+        let saving = |graph: &Graph, excess: &Profile, candidate: &[NodeId]| {
             let has_moved = |&id: &NodeId| graph.node(id).place == to;
-            let nodes: Vec<_> = candidate.iter().copied().filter(has_moved).collect();
+            let moved = candidate.iter().copied().filter(has_moved);
+            if moved
+                .clone()
+                .any(|id| intervals(graph, &[id]).any(|interval| excess.max(interval) >= 0))
+            {
+                return None;
+            }
+            let nodes: Vec<_> = moved.collect();
             let origin = origins[*nodes.first()? as usize];
             let saving = -graph.cost_of_placing(&nodes, origin);
             (saving >= MOVE_COST).then_some((saving, origin, nodes))
@@ -200,11 +210,11 @@ impl Relief {
         };
         let mut order: Vec<_> = candidates
             .iter()
-            .filter_map(|nodes| Some((each(saving(graph, nodes)?), nodes)))
+            .filter_map(|nodes| Some((each(saving(graph, &self.excess, nodes)?), nodes)))
             .collect();
         order.sort_by_key(|&(saving, _)| saving);
         for (_, candidate) in order {
-            if let Some((_, origin, nodes)) = saving(graph, candidate)
+            if let Some((_, origin, nodes)) = saving(graph, &self.excess, candidate)
                 && try_to_add(&mut self.excess, graph, &nodes)
             {
                 self.target.iter_mut().for_each(|target| add(target, graph, &nodes, -1));
@@ -295,7 +305,11 @@ impl Relief {
 
     fn benefit(&self, graph: &Graph, nodes: &[NodeId]) -> u32 {
         let chunks = intervals(graph, nodes).flat_map(chunks_of);
-        chunks.map(|(index, bits)| (self.over[index] & bits).count_ones()).sum()
+        chunks
+            .map(|(index, bits)| self.over[index] & bits)
+            .filter(|&over| over != 0)
+            .map(u64::count_ones)
+            .sum()
     }
 }
 
