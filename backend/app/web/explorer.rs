@@ -5,7 +5,7 @@ use std::sync::Arc;
 use askama::Template;
 use axum::extract::{Path, Query, State};
 use axum::response::{Html, Response};
-use mirscope_report::explorer::Explorer;
+use mirscope_report::explorer::{Chains, Explorer, Waits};
 use serde::Deserialize;
 
 use crate::error::{Error, Result};
@@ -31,6 +31,35 @@ pub async fn data(
         let outside = if opens_directly(upload) { function.document.diagnostics() } else { &[] };
         let analysis = function.analyze(&options);
         serde_json::to_vec(&Explorer::new(&analysis, outside)).map_err(Error::internal)
+    });
+    Ok(super::json(body.await?))
+}
+
+/// A function's accumulator chains, and the operands of its matrix instructions.
+pub async fn accumulators(
+    State(service): State<Arc<Service>>,
+    id: Id,
+    Path(FunctionPath { index }): Path<FunctionPath>,
+    Query(target): Query<Target>,
+) -> Result<Response> {
+    let body =
+        service.derive(id, target, format!("accumulators {index}"), move |upload, options| {
+            serde_json::to_vec(&Chains::new(&upload.function(index)?.analyze(&options)))
+                .map_err(Error::internal)
+        });
+    Ok(super::json(body.await?))
+}
+
+/// A function's hazards.
+pub async fn waits(
+    State(service): State<Arc<Service>>,
+    id: Id,
+    Path(FunctionPath { index }): Path<FunctionPath>,
+    Query(target): Query<Target>,
+) -> Result<Response> {
+    let body = service.derive(id, target, format!("waits {index}"), move |upload, options| {
+        serde_json::to_vec(&Waits::new(&upload.function(index)?.analyze(&options)))
+            .map_err(Error::internal)
     });
     Ok(super::json(body.await?))
 }

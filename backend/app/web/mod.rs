@@ -56,6 +56,8 @@ pub fn router(service: Arc<Service>, address: IpAddr) -> Router {
         .route("/api/v1/uploads/{id}", get(uploads::report))
         .route("/api/v1/uploads/{id}/functions/{index}", get(explorer::data))
         .route("/api/v1/uploads/{id}/functions/{index}/history", get(history::data))
+        .route("/api/v1/uploads/{id}/functions/{index}/accumulators", get(explorer::accumulators))
+        .route("/api/v1/uploads/{id}/functions/{index}/waits", get(explorer::waits))
         .route("/api/v1/uploads/{id}/source", get(uploads::source))
         .route("/api/v1/uploads/{id}/functions/{index}/runs", post(passes::run))
         .route("/api/v1/uploads/{id}/functions/{index}/passes", get(passes::list_for_function))

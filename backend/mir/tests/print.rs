@@ -7,7 +7,8 @@ const FILE: &str = "# RUN: llc
 ---
 name:   first # the first
 registers:
-  - { id: 0, class: vgpr_32, preferred-register: '$vgpr1' }
+  - { id: 0, class: vgpr_32,
+      preferred-register: '$vgpr1' }
 machineFunctionInfo: { isEntryFunction: true }
 body: |
     bb.0.entry:   ; comment

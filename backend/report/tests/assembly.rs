@@ -169,3 +169,8 @@ fn a_bad_line_is_an_error_in_its_place() {
     ];
     assert_eq!(summary.diagnostics.iter().map(ToString::to_string).collect::<Vec<_>>(), expected);
 }
+
+#[test]
+fn a_conditional_branch_and_the_jump_after_it_end_one_block() {
+    assert_eq!(summarize(".L1:\ns_cbranch_scc1 .L1\ns_branch .L2\n.L2:\ns_endpgm")[0].blocks, 2);
+}

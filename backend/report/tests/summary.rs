@@ -88,7 +88,7 @@ fn the_headline_gives_the_distance_to_the_next_step() {
 fn the_headline_names_a_part_that_is_over_its_own_limit() {
     check_headline(
         &kernel(GFX942, &pressure("vgpr_32", 260)),
-        "Peak 260 VGPRs in bb.0. 260 can only be in VGPRs, 4 over their limit of 256. 4 fewer would give 2 waves, not 1.",
+        "Peak 260 VGPRs in bb.0. 260 can only be in VGPRs, 4 over their limit of 256. 4 fewer VGPRs would give 2 waves, not 1.",
     );
 }
 

@@ -61,12 +61,20 @@ impl Chain {
 }
 
 impl LoopCost {
+    pub fn spill_traffic(&self) -> u32 {
+        self.spilled + self.reloaded
+    }
+
+    pub fn move_traffic(&self) -> u32 {
+        self.moved + self.moved_between_files
+    }
+
     /// Words that follow the accumulator's name.
     pub fn describe(&self) -> String {
         let dwords = |count: u32| format!("{count} dword{}", if count == 1 { "" } else { "s" });
         let parts = [
             (
-                self.spilled + self.reloaded,
+                self.spill_traffic(),
                 format!("is spilled ({} stored, {} reloaded)", dwords(self.spilled), self.reloaded),
             ),
             (

@@ -82,7 +82,11 @@ impl<'a> Flow<'a> {
             if is_branch || instruction.has(OpcodeFlags::BARRIER) {
                 // A region with a branch in it has its own `s_cbranch_execz`.
                 masked.clear();
-                if index + 1 < code.len() {
+                // As in MIR, a conditional branch and the jump after it end one block.
+                let next = instructions.get(index + 1);
+                let jumps_next =
+                    next.and_then(Option::as_ref).is_some_and(|next| next.is(Opcode::S_BRANCH));
+                if next.is_some() && (instruction.has(OpcodeFlags::BARRIER) || !jumps_next) {
                     flow.starts.entry(index + 1).or_default();
                 }
             }

@@ -132,10 +132,7 @@ impl Function {
 
         let indent = self.header.indent;
         let old = self.find_entry("registers").map_or("", |entry| self.entry_text(entry));
-        let mut old_lines = old
-            .split_inclusive('\n')
-            .skip(1)
-            .filter(|line| line.trim_start().starts_with("- { id: "));
+        let mut old_entries = old.split("- { id: ").skip(1);
         let mut table = format!("{:indent$}registers:\n", "");
         for (index, register) in self.virtuals.iter().enumerate() {
             let VirtualName::Numbered(number) = register.name else { continue };
@@ -145,16 +142,13 @@ impl Function {
                 continue;
             }
             let class = self.constraint_name(crate::VirtualId(index as u32)).unwrap_or("_");
-            let start = format!("- {{ id: {number}, class: ");
-            // The rest of the old line has the register's hint and flags.
-            let old_line = register.in_table.then(|| old_lines.next()).flatten();
-            let old_rest = old_line
-                .and_then(|line| line.trim_start().strip_prefix(&start))
-                .filter(|rest| rest.ends_with("}\n"));
-            let rest = old_rest
-                .and_then(|rest| Some(&rest[rest.find([',', ' ', '}'])?..]))
-                .unwrap_or(" }\n");
-            table += &format!("{:indent$}  {start}{class}{rest}", "");
+            let start = format!("{number}, class: ");
+            // The rest of the old entry has the register's hint and flags.
+            let old_entry = register.in_table.then(|| old_entries.next()).flatten();
+            let old_rest = old_entry.and_then(|entry| entry.strip_prefix(&start));
+            let rest =
+                old_rest.and_then(|rest| rest.get(rest.find([',', ' ', '}'])?..=rest.find('}')?));
+            table += &format!("{:indent$}  - {{ id: {start}{class}{}\n", "", rest.unwrap_or(" }"));
         }
         Some(table)
     }

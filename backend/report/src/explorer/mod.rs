@@ -4,21 +4,25 @@
 //! Long tables are columns, which are quick to write, to compress and to parse. Instructions are
 //! numbered from 0 without `DBG_*`; point `2i` is just before instruction `i`, `2i + 1` just after.
 
+mod accumulators;
 mod budget;
 mod code;
 mod distinct;
 mod flow;
 mod registers;
+mod waits;
 
 use mirscope_amdgpu::{Gpu, WaveSize};
 use mirscope_analysis::Measure;
 use mirscope_mir::Diagnostic;
 use serde::Serialize;
 
+pub use self::accumulators::Chains;
 pub use self::budget::{Meter, Resources};
 pub use self::code::{Code, Note};
 pub use self::flow::{Blocks, Loop};
 pub use self::registers::{Accesses, Holdings, Kind, Registers, Segments, Shape};
+pub use self::waits::Waits;
 use crate::chart::graph::Graph;
 use crate::chart::numbering::Numbering;
 use crate::chart::pressure::Series;

@@ -1,6 +1,6 @@
 //! One row for each accumulator chain.
 
-use mirscope_analysis::Chain;
+use mirscope_analysis::{Chain, LoopCost};
 use serde::Serialize;
 
 use crate::FunctionAnalysis;
@@ -29,12 +29,8 @@ impl AccumulatorSummary {
             shape: chain.shape.map(|shape| shape.to_string()),
             registers: chain.registers,
             length: chain.updates.len(),
-            moved_in_loops: chain
-                .costs
-                .iter()
-                .map(|cost| cost.moved + cost.moved_between_files)
-                .sum(),
-            spilled_in_loops: chain.costs.iter().map(|cost| cost.spilled + cost.reloaded).sum(),
+            moved_in_loops: chain.costs.iter().map(LoopCost::move_traffic).sum(),
+            spilled_in_loops: chain.costs.iter().map(LoopCost::spill_traffic).sum(),
         };
         function.accumulators.chains.iter().map(summarize).collect()
     }

@@ -129,7 +129,9 @@ fn occupancy(summary: &FunctionSummary) -> Option<String> {
             let amounts = next.reductions.iter().map(|reduction| match reduction.limiter {
                 Limiter::Lds => format!("{} less LDS", counted(reduction.by, "byte")),
                 Limiter::Sgprs => counted(reduction.by, "fewer SGPR"),
-                _ if is_plain && summary.used.is_none() => format!("{} fewer", reduction.by),
+                _ if is_plain && summary.used.is_none() && crowding(summary).is_none() => {
+                    format!("{} fewer", reduction.by)
+                }
                 _ if detail.registers.agpr > 0 => counted(reduction.by, "fewer vector register"),
                 _ => counted(reduction.by, "fewer VGPR"),
             });

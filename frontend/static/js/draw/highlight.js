@@ -1,4 +1,4 @@
-/** Colours a line of MIR and makes its registers and blocks into things to click. */
+/** Colours a line of MIR or assembly and makes its registers and blocks into things to click. */
 
 import { element } from "./dom.js";
 
@@ -15,6 +15,9 @@ const TOKEN = new RegExp(
   ].join("|"),
   "g",
 );
+const ASSEMBLY_TOKEN =
+  /(?<opcode>^\w+|v_dual_\w+)|(?<register>\b(?:[vsa](?:\d+\b|\[\d+:\d+\])|vcc(?:_lo|_hi)?\b|m0\b))(?<suffix>\.[lh])?/g;
+const SHORT_NAME = /^([vsa])(?=[\d[])/;
 /** What compact text leaves out, as nearly every instruction has it. */
 const ROUTINE = /^(?:renamable|,? implicit|,? debug-location)/;
 const TUPLE = /^\$([a-z]+)(\d+)(?:_\1\d+)*_\1(\d+)$/;
@@ -29,15 +32,19 @@ export function highlight(text, compact, toneOf) {
   /** @type {(Node | string)[]} */
   const parts = [];
   let done = 0;
-  for (const match of text.matchAll(TOKEN)) {
+  for (const match of tokensOf(text)) {
     const [token] = match;
     const { noise, block, register, suffix, type, flag, quiet, opcode } = match.groups ?? {};
     parts.push(text.slice(done, match.index));
     done = match.index + token.length;
     if (register) {
-      const name = foldTuple(register);
+      const name = nameOf(register);
       const tone = toneOf(name);
-      const node = element("span", tone ?? "quiet", (compact ? name : register) + (suffix ?? ""));
+      const node = element(
+        "span",
+        tone ?? "quiet",
+        (compact ? foldTuple(register) : register) + (suffix ?? ""),
+      );
       if (tone) node.dataset.register = name;
       parts.push(node);
       if (type) parts.push(element("span", "quiet", type));
@@ -62,13 +69,13 @@ export function highlight(text, compact, toneOf) {
  * @param {string} text
  */
 export function registersIn(text) {
-  const names = [...text.matchAll(TOKEN)].flatMap((match) => match.groups?.register ?? []);
-  return names.map(foldTuple);
+  const names = [...tokensOf(text)].flatMap((match) => match.groups?.register ?? []);
+  return names.map(nameOf);
 }
 
 /** @param {string} text an instruction */
 export function opcodeOf(text) {
-  return [...text.matchAll(TOKEN)].find((match) => match.groups?.opcode)?.[0];
+  return [...tokensOf(text)].find((match) => match.groups?.opcode)?.[0];
 }
 
 /**
@@ -77,4 +84,20 @@ export function opcodeOf(text) {
  */
 export function foldTuple(name) {
   return name.replace(TUPLE, "$$$1[$2:$3]");
+}
+
+/**
+ * A mnemonic is in lower case and has an underscore, unlike any word that starts a line of MIR.
+ * @param {string} text
+ */
+function tokensOf(text) {
+  return text.matchAll(/^[a-z]+_|^exp/.test(text) ? ASSEMBLY_TOKEN : TOKEN);
+}
+
+/**
+ * Assembly's `v[4:6]` is `$vgpr[4:6]`, as MIR's tuple is.
+ * @param {string} register
+ */
+function nameOf(register) {
+  return /^[$%]/.test(register) ? foldTuple(register) : `$${register.replace(SHORT_NAME, "$1gpr")}`;
 }

@@ -23,7 +23,7 @@ const KEY_NAMES = {
 
 /**
  * @param {Page} page
- * @param {View[]} views
+ * @param {Pick<View, "id" | "label">[]} views
  */
 export function attachKeys(page, views) {
   bindKeys({ Move: moving(page), Select: selecting(page), Look: looking(page, views) });
@@ -166,7 +166,7 @@ function selecting({ model, store }) {
 
 /**
  * @param {Page} page
- * @param {View[]} views
+ * @param {Pick<View, "id" | "label">[]} views
  * @returns {Binding[]}
  */
 export function looking({ store }, views) {

@@ -5,8 +5,9 @@ import { element, fill } from "../draw/dom.js";
 /** @import { Page, View } from "./views/index.js" */
 
 /**
- * @param {Page} page
- * @param {View[]} views
+ * @template {Page} Host
+ * @param {Host} page
+ * @param {View<Host>[]} views
  * @param {HTMLElement} bar
  * @param {HTMLElement} stage
  */
@@ -22,7 +23,7 @@ export function showTabs(page, views, bar, stage) {
   );
   fill(bar, ...tabs);
 
-  /** @type {Map<View, HTMLElement>} */
+  /** @type {Map<View<Host>, HTMLElement>} */
   const panels = new Map();
   const show = () => {
     const current = views.find((view) => view.id === store.state.view) ?? views[0];

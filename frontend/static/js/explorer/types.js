@@ -33,6 +33,9 @@
  * @property {string[]} caveats
  * @property {string | null} gpu
  * @property {number | null} wave_size
+ * @property {object | null} used null unless the code is allocated
+ * @property {object[]} accumulators
+ * @property {{matrix_cycles: number | null, move_and_nop_share: number | null}[]} loops
  * @property {{is_dynamic: boolean, dynamic_bytes: number | null} | null} lds
  */
 

@@ -18,9 +18,9 @@ import { views } from "../explorer/views/index.js";
 const root = byId("explorer");
 const query = new URLSearchParams(location.search);
 query.delete("fn");
-request(`/api/v1/uploads/${root.dataset.upload}/functions/${root.dataset.function}?${query}`).then(
-  open,
-  (error) => fill(byId("status"), element("span", "notice error", error.message)),
+const address = `/api/v1/uploads/${root.dataset.upload}/functions/${root.dataset.function}`;
+request(`${address}?${query}`).then(open, (error) =>
+  fill(byId("status"), element("span", "notice error", error.message)),
 );
 
 /** @param {import("../explorer/types.js").Explorer} data */
@@ -29,7 +29,9 @@ function open(data) {
   const state = parseFragment(location.hash, model.length);
   const start = data.peak ?? (data.summary.partial && model.length > 0 ? 0 : null);
   const store = new Store(model.length, { ...state, at: state.at ?? start });
-  const page = { model, store, timeline: new Timeline(model, store) };
+  /** @param {string} resource */
+  const load = (resource) => request(`${address}/${resource}?${query}`);
+  const page = { model, store, timeline: new Timeline(model, store), load };
   const tabs = views.filter((view) => view.applies?.(model) ?? true);
   const here = { upload: `${root.dataset.upload}`, function: Number(root.dataset.function) };
   tabs.push(compareView(here, query, store, byId("actions")));

@@ -55,6 +55,20 @@ export function loopTable({ model, store }) {
   const { loops, blocks, pressure, summary } = model.data;
   if (loops.length === 0) return element("div", "loops muted", "This function has no loops.");
 
+  const estimated = new Map(loops.map((loop, index) => [loop, summary.loops[index]]));
+  /** @type {Column[]} */
+  const estimates = [
+    {
+      label: "Cycles*",
+      hint: "The cycles for which its matrix instructions occupy the matrix unit",
+      of: (loop) => estimated.get(loop)?.matrix_cycles ?? Number.NaN,
+    },
+    {
+      label: "Overhead %*",
+      hint: "The share of its instructions that are moves or nops",
+      of: (loop) => Math.round(100 * (estimated.get(loop)?.move_and_nop_share ?? Number.NaN)),
+    },
+  ];
   /** @type {Column[]} */
   const columns = [
     { label: "Size", hint: "Instructions", of: (loop) => loop.totals.instructions },
@@ -65,6 +79,7 @@ export function loopTable({ model, store }) {
       of: (/** @type {Loop} */ loop) => loop.peak[series],
     })),
     ...(summary.gpu ? COSTS : []),
+    ...(summary.accumulators.length > 0 ? estimates : []),
   ];
 
   /** @param {number} index */
@@ -76,7 +91,11 @@ export function loopTable({ model, store }) {
     name.title = `Depth ${loop.depth}`;
     const cells = columns.map(({ of, tone = "", detail }) => {
       const className = `number ${of(loop) === 0 ? "muted" : tone}`;
-      return element("td", { className, title: detail?.(loop) ?? "" }, `${of(loop)}`);
+      return element(
+        "td",
+        { className, title: detail?.(loop) ?? "" },
+        Number.isNaN(of(loop)) ? "?" : `${of(loop)}`,
+      );
     });
     const { at } = store.state;
     const ariaCurrent = at !== null && model.loopOf(at) === index ? "true" : null;
@@ -118,6 +137,8 @@ export function loopTable({ model, store }) {
       loops.length > MOST_ROWS && limit,
       "Instructions are counted once as written, with those of inner loops. " +
         "Choose a loop to select its peak.",
+      summary.accumulators.length > 0 &&
+        " * Static estimates, not GPU time: matrix cycles, and the share of moves and nops.",
     ),
   );
 }
