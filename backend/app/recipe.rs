@@ -55,6 +55,13 @@ impl Recipe {
                 function.line()
             ));
         }
+        if function.provenance().is_assembly {
+            let options = self.passes.first().map_or("", |pass| pass.llc_options_for_input());
+            return Err(format!(
+                "{file}:{}: passes take MIR, and this is assembly. Write MIR with `llc {options}`.",
+                function.line()
+            ));
+        }
         let Some(gpu) = gpu else {
             let (line, name) = (function.line(), function.name());
             return Err(format!(

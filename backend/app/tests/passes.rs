@@ -137,3 +137,10 @@ async fn the_passes_that_suit_a_function_follow_from_its_stage() {
     assert!(suits(1, "regalloc").await && !suits(1, "select-constants").await);
     assert!(!suits(3, "regalloc").await);
 }
+
+#[test]
+fn assembly_is_refused_with_the_command_that_gives_mir() {
+    let (status, output, errors) = run("run --pass hazards - --mcpu gfx942", "s_endpgm");
+    assert_eq!((status, output.as_str()), (2, ""));
+    assert!(errors.contains("llc -stop-before=post-RA-hazard-rec"), "{errors}");
+}

@@ -97,6 +97,7 @@ fn suits(pass: Pass, function: &Function) -> bool {
     let is_virtual =
         instructions().any(|it| it.registers().any(|(_, it)| it.as_virtual().is_some()));
     function.target() != mirscope_mir::Target::Other
+        && !function.provenance().is_assembly
         && match (is_generic, is_virtual) {
             (true, _) => pass == Pass::SelectConstants,
             (false, true) => matches!(pass, Pass::MacFold | Pass::Regalloc),

@@ -11,6 +11,9 @@ pub struct Provenance {
     pub gpu: Option<String>,
     /// Whether the form only lets `gpu` be guessed, as the mnemonics of a disassembly do.
     pub gpu_is_guess: bool,
+    /// Its instructions are shown as assembly. The model has their registers, but only some of
+    /// their modifiers, so it cannot be written as MIR.
+    pub is_assembly: bool,
     /// The features that go with `gpu`, as `-mattr` writes them.
     pub features: String,
     /// Sentences about what the text leaves out and was taken for granted.

@@ -2,9 +2,9 @@
 
 use std::sync::OnceLock;
 
-use mirscope_amdgpu::{CallingConvention, FunctionLimits, Gpu, Resources, WaveSize};
+use mirscope_amdgpu::{FunctionLimits, Gpu, Resources, WaveSize};
 use mirscope_analysis::hazards::Stage;
-use mirscope_analysis::{Accumulators, Analysis, findings};
+use mirscope_analysis::{Accumulators, Analysis, findings, function_limits};
 use mirscope_input::{Form, Functions, Input};
 use mirscope_lit::RunLine;
 use mirscope_mir::{Diagnostic, Function, Module, Severity};
@@ -148,26 +148,12 @@ impl Document {
     pub fn gpu_target(&self, function: &Function, options: &Options) -> Option<GpuTarget> {
         let options = &self.with_launch(options);
         let choice = gpu_choice::choose(self, function, options)?;
-        let ir = function.ir();
-        let calling_convention = match ir {
-            Some(ir) => ir
-                .calling_convention
-                .as_deref()
-                .map(CallingConvention::from_keyword)
-                .unwrap_or_default(),
-            None if function.info("isEntryFunction") == Some("true") => CallingConvention::Kernel,
-            None => CallingConvention::Callable,
-        };
-        let is_hsa = match function.triple() {
-            Some(triple) => triple.contains("amdhsa"),
-            None => self.run_lines().first().is_some_and(|run| run.command.contains("amdhsa")),
-        };
-        let limits = FunctionLimits {
-            calling_convention,
-            is_hsa,
-            attributes: ir.map_or(Vec::new(), |ir| ir.attributes.to_vec()),
-            lds_bytes: static_lds_bytes(function).saturating_add(options.lds_bytes.unwrap_or(0)),
-        };
+        let mut limits = function_limits(function);
+        limits.lds_bytes = limits.lds_bytes.saturating_add(options.lds_bytes.unwrap_or(0));
+        if function.triple().is_none() {
+            limits.is_hsa =
+                self.run_lines().first().is_some_and(|run| run.command.contains("amdhsa"));
+        }
         Some(GpuTarget { resources: Resources::new(choice.subtarget, &limits), choice, limits })
     }
 
@@ -250,8 +236,4 @@ impl FunctionAnalysis<'_> {
     pub(crate) fn count(&self, severity: Severity) -> usize {
         self.diagnostics().filter(|diagnostic| diagnostic.severity == severity).count()
     }
-}
-
-pub(crate) fn static_lds_bytes(function: &Function) -> u32 {
-    function.info("ldsSize").and_then(|bytes| bytes.parse().ok()).unwrap_or(0)
 }

@@ -1,7 +1,6 @@
 //! A function's wait states, on the GPU that it is taken to be for.
 
 use mirscope_analysis::hazards::{self, Hazards, NotChecked, Stage};
-use mirscope_input::Form;
 use mirscope_mir::{Diagnostic, Function};
 
 use crate::{Document, FunctionAnalysis, GpuTarget};
@@ -22,7 +21,7 @@ impl Document {
                 && !self.run_lines().is_empty()
         };
         match Stage::guess(function) {
-            _ if self.form() == Form::Assembly => Stage::Final,
+            _ if function.provenance().is_assembly => Stage::Final,
             Stage::Final if is_test_input() => Stage::BeforeWaits,
             stage => stage,
         }

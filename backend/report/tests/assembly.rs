@@ -174,3 +174,12 @@ fn a_bad_line_is_an_error_in_its_place() {
 fn a_conditional_branch_and_the_jump_after_it_end_one_block() {
     assert_eq!(summarize(".L1:\ns_cbranch_scc1 .L1\ns_branch .L2\n.L2:\ns_endpgm")[0].blocks, 2);
 }
+
+#[test]
+fn one_function_prints_as_its_own_lines() {
+    let document = Document::read("k.s", "f:\n s_nop 0 ; wait\n s_endpgm\ng:\n s_endpgm\n".into());
+    assert_eq!(
+        document.module().print_only(&document.functions()[0]),
+        "f:\n s_nop 0 ; wait\n s_endpgm\n"
+    );
+}

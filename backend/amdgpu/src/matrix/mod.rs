@@ -140,7 +140,6 @@ impl MatrixInstruction {
     pub fn cycles(self, gpu: Gpu) -> Option<u32> {
         match gpu.family() {
             Family::Rdna3 => Some(if self.a.bits() == 4 { 16 } else { 32 }),
-            Family::Rdna4 => Some(if self.a.bits() == 16 { 16 } else { 8 }),
             _ => self.passes(gpu).map(|passes| 4 * passes),
         }
     }

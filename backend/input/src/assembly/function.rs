@@ -57,6 +57,7 @@ pub(super) fn build(
     builder.set_stack(slots);
     describe(&mut builder, kernel, &instructions, target);
     let provenance = builder.function_mut().provenance_mut();
+    provenance.is_assembly = true;
     (provenance.gpu, provenance.gpu_is_guess, provenance.features) =
         (Some(target.gpu.to_string()), target.is_guess, features);
     provenance.assumptions.extend(guesses_spills.then(|| "The text does not mark its spills, so each access to a fixed place in scratch memory counts as one.".into()));

@@ -5,11 +5,21 @@ use std::fmt::{self, Write};
 use crate::{Function, VirtualName};
 
 pub(super) fn print<'a>(functions: impl Iterator<Item = &'a Function> + Clone) -> String {
+    if functions.clone().any(|function| function.provenance.is_assembly) {
+        return functions.map(assembly_lines).collect();
+    }
     let mut out = String::new();
     // Writing to a String cannot fail.
     let _ = write_ir(functions.clone(), &mut out);
     let _ = functions.into_iter().try_for_each(|function| write_function(function, &mut out));
     out
+}
+
+/// From the function's label to its last instruction, as they were read.
+fn assembly_lines(function: &Function) -> String {
+    let last = function.instructions.last().map_or(function.line, |last| last.line);
+    let lines = function.source.text().split_inclusive('\n').take(last as usize);
+    lines.skip(function.line.saturating_sub(1) as usize).collect()
 }
 
 /// The IR is what carries a function's GPU, calling convention and attributes.

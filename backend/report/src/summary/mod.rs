@@ -11,7 +11,7 @@ mod timeline;
 mod usage;
 
 use mirscope_amdgpu::{Budget, Gpu, Limiter, NextStep, OccupancyStep, RegisterCounts, WaveSize};
-use mirscope_analysis::{Measure, Peak, Statistics};
+use mirscope_analysis::{Measure, Peak, Statistics, function_limits};
 use mirscope_input::Printing;
 use mirscope_mir::{Diagnostic, Severity};
 use serde::Serialize;
@@ -22,7 +22,7 @@ pub use self::markdown::escape_markdown;
 pub use self::split::{Cause, Part, VectorSplit};
 pub use self::timeline::{Curves, Timeline};
 use self::usage::Usage;
-use crate::document::static_lds_bytes;
+
 use crate::{FunctionAnalysis, GpuOrigin, PassHistory};
 
 #[derive(Clone, Debug, Serialize)]
@@ -226,7 +226,7 @@ impl FunctionAnalysis<'_> {
         let is_aligned =
             self.function.info("dynLDSAlign").is_some_and(|alignment| alignment != "1");
         Lds {
-            static_bytes: static_lds_bytes(self.function),
+            static_bytes: function_limits(self.function).lds_bytes,
             is_dynamic: is_aligned || self.function.ir().is_some_and(|ir| ir.has_dynamic_lds),
             dynamic_bytes: self.options.lds_bytes,
         }
