@@ -115,7 +115,7 @@ test("lifetimes narrow to those that overlap a register", async ({ page, explore
 test("the loop table counts what is in a loop", async ({ page, explorer }) => {
   await explorer.open("t.mir", { text: LOOP, suffix: "#view=flow&at=0" });
   const cells = page.getByRole("table", { name: "Loops" }).locator("td");
-  await expect(cells).toHaveText(["bb.1", "4", "3", "4", "1", "0", "0", "0", "1", "1"]);
+  await expect(cells).toHaveText(["bb.1", "4", "3", "4", "1", "0", "0", "0", "1", "1", "8", "25"]);
   await cells.getByRole("button").click();
   await expect(explorer.card("instruction")).toContainText("in the loop at bb.1");
 });

@@ -4,7 +4,7 @@ import { samplePath } from "./harness.js";
 
 test("a link opens on the same view in a fresh profile", async ({ page, browser, explorer }) => {
   await page.goto("/");
-  await page.locator("input[type=file]").setInputFiles(samplePath("gemm.mir"));
+  await page.locator("#files").setInputFiles(samplePath("gemm.mir"));
   await expect(explorer.selected).toContainText("peak");
   await page.keyboard.press("Home");
   await expect(explorer.selected).not.toContainText("peak");

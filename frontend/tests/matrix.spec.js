@@ -68,7 +68,7 @@ test("an s_nop has its reason, and a link opens on it", async ({ page, browser, 
   await explorer.open("k.s", { text, suffix: "#view=waits" });
   await expect(page.locator(".view-answer")).toContainText("The code lacks 10 wait states");
   await explorer.row("v_accvgpr_read").getByText("a0").click();
-  await expect(explorer.card("$agpr0")).toBeVisible();
+  await expect(explorer.card("register")).toContainText("$agpr0");
   await explorer.row("s_nop 1").click();
 
   const other = await reopen(page, browser, /at=1/);

@@ -106,7 +106,6 @@ void writeSyntax(const TargetMachine &machine, const std::vector<Subtarget> &sub
   for (unsigned opcode = 0; opcode < info.getNumOpcodes(); ++opcode)
     if (appearsInMir(info, opcode))
       opcodes.push_back(opcode);
-  std::map<int, std::pair<Printed, std::string>> described;
 
   // By mnemonic, then by what tells the rows apart: the opcode, its layout and its families.
   struct Row {
@@ -128,10 +127,9 @@ void writeSyntax(const TargetMachine &machine, const std::vector<Subtarget> &sub
         known->second = opcode;
     }
     for (auto [encoding, opcode] : plainest) {
-      auto [found, isNew] = described.try_emplace(encoding);
-      auto &[plain, places] = found->second;
-      if (isNew)
-        places = describe(*printer, subtarget, encoding, info.get(opcode).getNumOperands(), plain);
+      Printed plain;
+      unsigned operands = info.get(opcode).getNumOperands();
+      std::string places = describe(*printer, subtarget, encoding, operands, plain);
       StringRef stem = plain.mnemonic;
       stem.consume_back("_dpp") || stem.consume_back("_sdwa");
       stem.consume_back("_e32") || stem.consume_back("_e64");

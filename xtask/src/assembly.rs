@@ -179,7 +179,9 @@ fn effects(instruction: &Instruction) -> BTreeSet<(PhysicalRegister, bool)> {
     let operands =
         instruction.explicit_operands().iter().filter_map(|operand| operand.as_register());
     // A load of a half has a tied source in assembly, and none in MIR.
-    let untied = operands.filter(|operand| operand.is_def() || operand.tied_to.is_none());
+    let loads_half = instruction.opcode().is_some_and(|opcode| opcode.name().contains("_D16"));
+    let untied =
+        operands.filter(|operand| !loads_half || operand.is_def() || operand.tied_to.is_none());
     let registers = untied.filter_map(|operand| Some((operand.as_physical()?, operand.is_def())));
     let parts = registers.flat_map(|(register, is_def)| {
         register

@@ -119,7 +119,8 @@ fn a_wait_missing_within_inline_asm_is_a_warning_at_any_stage() {
 #[test]
 fn inline_asm_is_read_by_its_instructions() {
     let cases = [
-        ("v_cmp_eq_u32_e32 vcc, v0, v1\nv_cndmask_b32 v2, v3, v4, vcc", "valu-sgpr-valu"),
+        ("v_cmp_eq_u32_e32 vcc, v0, v1\nv_cndmask_b32 v2, v3, v4, vcc", "valu-vcc-valu"),
+        ("v_cmp_eq_u32_e32 vcc, v0, v1\nv_cndmask_b32_e64 v2, v3, v4, vcc", "valu-sgpr-valu"),
         (
             "v_readfirstlane_b32 s4, v0\nglobal_load_dword v1, v2, s[4:5] offset:16",
             "valu-sgpr-vmem",

@@ -55,8 +55,10 @@ fn misfit(
         let is_off = word == Some(&"off");
         match (syntax.places.get(place), register) {
             (Some(Place::Operand(index)), Some(register)) => {
-                wrong_classes +=
-                    usize::from(!facts[usize::from(*index)].class(mode)?.contains(register));
+                let facts = facts[usize::from(*index)];
+                // A WMMA is written alike whether or not its accumulator is tied.
+                let breaks_tie = facts.tied_to() == Some(0) && registers[0] != Some(register);
+                wrong_classes += usize::from(!facts.class(mode)?.contains(register) || breaks_tie);
             }
             (Some(Place::Operand(index)), None) => {
                 let facts = facts[usize::from(*index)];

@@ -19,7 +19,12 @@ impl<'a> Statement<'a> {
     /// `text` is an instruction without a label or a comment.
     pub fn new(text: &'a str) -> Self {
         let (mnemonic, rest) = text.split_once([' ', '\t']).unwrap_or((text, ""));
-        let (stem, suffix) = Syntax::split_mnemonic(mnemonic);
+        let (stem, suffix) = match Syntax::split_mnemonic(mnemonic) {
+            // The assembler takes these short forms, and hand-written code uses them.
+            ("v_accvgpr_read", suffix) => ("v_accvgpr_read_b32", suffix),
+            ("v_accvgpr_write", suffix) => ("v_accvgpr_write_b32", suffix),
+            split => split,
+        };
         let mut statement =
             Self { stem: stem.into(), suffix, places: SmallVec::new(), modifiers: SmallVec::new() };
         let mut starts_place = true;

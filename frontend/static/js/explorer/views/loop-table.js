@@ -138,7 +138,7 @@ export function loopTable({ model, store }) {
       "Instructions are counted once as written, with those of inner loops. " +
         "Choose a loop to select its peak.",
       summary.accumulators.length > 0 &&
-        " * Static estimates, not GPU time: matrix cycles, and the share of moves and nops.",
+        " Matrix cycles, and the overhead of moves and nops, are static estimates (*), not GPU time.",
     ),
   );
 }
