@@ -183,3 +183,8 @@ fn one_function_prints_as_its_own_lines() {
         "f:\n s_nop 0 ; wait\n s_endpgm\n"
     );
 }
+
+#[test]
+fn an_export_to_null_reads_only_its_sources() {
+    check_pressure("v_mov_b32 v0, 0\nexp null v0, off, off, off done vm", &[1, 0]);
+}

@@ -22,8 +22,12 @@ pub fn assemble(
     subtarget: Subtarget,
     symbols: &Symbols,
 ) -> Result<Instruction, String> {
-    let registers: Registers =
+    let mut registers: Registers =
         statement.places.iter().map(|word| symbols.register(word)).collect::<Result<_, _>>()?;
+    if let ("exp" | "export", Some(target)) = (&*statement.stem, registers.first_mut()) {
+        // Here `null` is an export target, and not the register.
+        *target = None;
+    }
     let candidates = Syntax::of(&statement.stem);
     let mnemonic = || excerpt(&format!("{}{}", statement.stem, statement.suffix));
     if candidates.clone().next().is_none() {
