@@ -5,6 +5,7 @@ mod processors;
 use std::fmt;
 use std::str::FromStr;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use Family::*;
@@ -12,12 +13,13 @@ pub(crate) use processors::Traits;
 use processors::{PROCESSORS, Processor};
 
 /// A processor, as named by `-mcpu`. An alias such as `tahiti` parses to the processor it names.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Deserialize, JsonSchema)]
 #[serde(try_from = "String")]
+#[schemars(with = "String", extend("examples" = ["gfx942"]))]
 pub struct Gpu(u8);
 
 /// The major version of the instruction set. CDNA is `Gfx9`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Generation {
     Gfx6,
@@ -52,8 +54,9 @@ pub enum Family {
 }
 
 /// The number of lanes in a wave.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(into = "u32", try_from = "u32")]
+#[schemars(extend("enum" = [32, 64]))]
 pub enum WaveSize {
     Wave32,
     Wave64,

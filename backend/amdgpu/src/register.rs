@@ -6,6 +6,7 @@
 use std::fmt;
 use std::ops::Range;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 /// A set of 16-bit halves within one register of up to 1,024 bits. Bit `2n` is the low half of
@@ -22,7 +23,7 @@ pub const fn lowest_lanes(halves: u32) -> Lanes {
     if halves >= Lanes::BITS { Lanes::MAX } else { (1 << halves) - 1 }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum RegisterFile {
     Sgpr,

@@ -1,11 +1,12 @@
 //! A processor together with the modes that `-mattr` or `"target-features"` choose.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::{Family, Generation, Gpu, WaveSize};
 
 /// What a function is compiled for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
 pub struct Subtarget {
     pub gpu: Gpu,
     pub wave_size: WaveSize,

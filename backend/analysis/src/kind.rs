@@ -2,12 +2,13 @@
 
 use mirscope_amdgpu::{Opcode, OpcodeFlags, OperandName};
 use mirscope_mir::{Function, Instruction, Operand, Register, RegisterOperand};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::Storage;
 use crate::variable::{physical_storage, virtual_storage};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum InstructionKind {
     /// A store to a spill slot in scratch memory.

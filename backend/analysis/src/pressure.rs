@@ -4,12 +4,13 @@ use std::ops::Range;
 
 use mirscope_amdgpu::Lanes;
 use mirscope_mir::Function;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::{Access, AccessFlags, Liveness, Point, Storage, Variable, VariableId};
 
 /// Numbers of 32-bit registers, by where they can be kept.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Counts {
     pub sgpr: u32,
     pub vgpr_only: u32,

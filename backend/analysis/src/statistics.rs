@@ -4,11 +4,12 @@ use std::ops::Range;
 
 use mirscope_amdgpu::{Opcode, RegisterCounts};
 use mirscope_mir::{Function, Instruction};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::{InstructionKind, Loops, Measure, Pressure};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Statistics {
     /// Without `DBG_*`.
     pub instructions: u32,

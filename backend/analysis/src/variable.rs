@@ -4,6 +4,7 @@ use mirscope_amdgpu::{
     Lanes, PhysicalRegister, RegisterFile, WaveSize, count_registers, lowest_lanes,
 };
 use mirscope_mir::{Bank, Constraint, Function, StackSlot, Target, VirtualId, VirtualRegister};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::Access;
@@ -33,7 +34,7 @@ pub enum Variable {
 }
 
 /// Where a variable can be kept.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Storage {
     Sgpr,

@@ -18,6 +18,7 @@ mod unreadable;
 use std::sync::Arc;
 
 use mirscope_mir::{Diagnostic, Module, Position, Severity, Source};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use dump::{Dump, History, Printing, Stage};
@@ -33,7 +34,7 @@ pub struct Input {
     pub launch: bundle::Launch,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Form {
     Mir,

@@ -1,11 +1,12 @@
 //! Why a pass refuses a function.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::Pass;
 
 /// Displays as what is wrong and what to do next. The caller puts the file and line before it.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, thiserror::Error, JsonSchema)]
 #[error("{pass}: {problem}. {advice}")]
 pub struct PassError {
     pub pass: Pass,

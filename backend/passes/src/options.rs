@@ -4,6 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use mirscope_amdgpu::Subtarget;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::regalloc::Limits;
@@ -25,8 +26,11 @@ impl Options {
 }
 
 /// A major release of LLVM, from 12 to 22.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(try_from = "u32")]
+#[schemars(extend("minimum" = Release::OLDEST, "maximum" = Release::LATEST))]
 pub struct Release(u32);
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

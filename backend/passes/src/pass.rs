@@ -4,6 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use mirscope_mir::{Function, Target};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::remark::Remarks;
@@ -30,8 +31,9 @@ pub fn run(
     Ok(all_remarks)
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(into = "&str", try_from = "String")]
+#[schemars(extend("enum" = Pass::ALL))]
 pub enum Pass {
     SelectConstants,
     MacFold,

@@ -1,10 +1,11 @@
 //! What passes say about the instructions that they look at.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::Pass;
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Remark {
     pub pass: Pass,
     pub kind: RemarkKind,
@@ -14,7 +15,7 @@ pub struct Remark {
     pub message: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum RemarkKind {
     /// What the instruction became.

@@ -6,6 +6,7 @@ use mirscope_amdgpu::Gpu;
 use mirscope_mir::Function;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::comparison::{Difference, Verdict, differences};
@@ -25,14 +26,14 @@ pub struct Expected {
 }
 
 /// The expected functions that differ between two versions of a test, the worst first.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Changes {
     pub headline: String,
     pub unchanged: usize,
     pub changes: Vec<Change>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Change {
     pub function: String,
     pub configuration: String,
@@ -44,7 +45,7 @@ pub struct Change {
     pub places: [Option<usize>; 2],
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Trend {
     Worse,

@@ -5,6 +5,7 @@ use std::fmt;
 use mirscope_amdgpu::{Gpu, Subtarget, WaveSize};
 use mirscope_lit::RunLine;
 use mirscope_mir::{Function, Target};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::gpu_guess::wave_size_of_code;
@@ -16,7 +17,7 @@ pub struct GpuChoice {
     pub origin: GpuOrigin,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum GpuOrigin {
     User,

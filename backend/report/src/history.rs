@@ -1,13 +1,14 @@
 //! One function of a dump on its way through the passes.
 
 use mirscope_input::{Dump, History, Stage};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::FunctionSummary;
 use crate::chart::{Band, Chart, Curve, Panel, Peak, Tone, Track};
 use crate::summary::counted;
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct PassHistory {
     pub function: String,
     pub headline: String,
@@ -17,7 +18,7 @@ pub struct PassHistory {
     pub steps: Vec<Step>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Step {
     /// An index into the file's functions.
     pub function: usize,
@@ -31,7 +32,7 @@ pub struct Step {
     pub findings: usize,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Figures {
     /// The most VGPRs and AGPRs at once.
     pub vector: u32,

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::modifiers::Effects;
@@ -11,7 +12,7 @@ use super::{ElementType, MatrixInstruction, MatrixModifiers};
 use crate::{Family, Gpu, Subtarget};
 
 /// An operand of a matrix instruction. `K` is the index that says which elements a sparse A holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub enum Matrix {
     A,
     B,
@@ -20,7 +21,7 @@ pub enum Matrix {
     K,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Layout {
     pub matrix: Matrix,
     /// `None` for the sparsity index.
@@ -39,7 +40,7 @@ pub struct Layout {
 }
 
 /// Where the instruction finds, or leaves, one element.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Placement {
     pub block: u32,
     pub row: u32,

@@ -9,6 +9,7 @@ mod tests;
 
 use std::fmt;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::{Family, Gpu, Opcode, OpcodeFlags, Subtarget};
@@ -16,7 +17,7 @@ pub use layout::{Layout, LayoutError, Matrix, Placement};
 pub use modifiers::MatrixModifiers;
 
 /// One instruction's `D = A × B + C`: A is m×k, B is k×n, and C and D are m×n.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, JsonSchema)]
 pub struct MatrixInstruction {
     pub kind: MatrixKind,
     /// The type of C and D.
@@ -34,7 +35,7 @@ pub struct MatrixInstruction {
     pub is_scaled: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum MatrixKind {
     Mfma,
@@ -43,7 +44,7 @@ pub enum MatrixKind {
     Swmmac,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum ElementType {
     F32,

@@ -1,12 +1,13 @@
 //! How an instruction's modifier fields move or change the elements of one matrix.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{ElementType, LayoutError, Matrix, MatrixInstruction, MatrixKind};
 use crate::{Family, Gpu};
 
 /// The fields of an instruction's encoding. Each matrix looks only at those that bear on it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct MatrixModifiers {
     pub cbsz: u32,

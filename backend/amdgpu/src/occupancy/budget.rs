@@ -1,5 +1,6 @@
 //! The registers that LLVM's allocator may hand out, and what sets each limit.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Resources;
@@ -10,7 +11,7 @@ const NAMEABLE: u32 = 256;
 
 /// Registers from number 0 up to each limit are the allocator's, but for the few that LLVM sets
 /// aside in a particular function, such as the stack pointer.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Budget {
     pub sgpr: Limit,
     pub vgpr: Limit,
@@ -19,7 +20,7 @@ pub struct Budget {
     pub vector: Limit,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Limit {
     pub registers: u32,
     /// A clause that follows "because".

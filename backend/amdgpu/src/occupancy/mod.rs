@@ -7,6 +7,7 @@ mod hardware;
 mod tests;
 mod waves;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::gpu::Traits;
@@ -18,7 +19,7 @@ use hardware::{FIXED_SGPRS, Hardware};
 pub use waves::{Limiter, NextStep, Occupancy, OccupancyStep, Reduction};
 
 /// Numbers of 32-bit registers in each file.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct RegisterCounts {
     pub sgpr: u32,
     pub vgpr: u32,

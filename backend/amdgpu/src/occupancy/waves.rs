@@ -2,12 +2,13 @@
 
 use std::fmt;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{RegisterCounts, Resources};
 
 /// The waves on one SIMD, as in LLVM's `; Occupancy:` comment.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Occupancy {
     pub waves: u32,
     /// Everything that on its own allows no more waves. Never empty.
@@ -16,7 +17,7 @@ pub struct Occupancy {
     pub next: Option<NextStep>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Limiter {
     /// VGPRs and AGPRs, by their vector total.
@@ -31,7 +32,7 @@ pub enum Limiter {
 }
 
 /// The smallest change that gives more waves.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct NextStep {
     pub waves: u32,
     /// All of these are needed.
@@ -39,7 +40,7 @@ pub struct NextStep {
 }
 
 /// A resource that must shrink, in registers or, for LDS, bytes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Reduction {
     pub limiter: Limiter,
     pub by: u32,
@@ -47,7 +48,7 @@ pub struct Reduction {
 }
 
 /// The most registers with which a number of waves fit.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct OccupancyStep {
     pub waves: u32,
     /// The limit on the vector total.

@@ -13,6 +13,7 @@ use std::ops::Range;
 
 use mirscope_amdgpu::{Lanes, MatrixInstruction, count_registers};
 use mirscope_mir::{Function, Instruction, RegisterOperand};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use self::link::accumulator_operand;
@@ -65,7 +66,7 @@ pub struct Transfer {
     pub dwords: u32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum TransferKind {
     /// Between virtual registers that may yet become one, so it costs nothing so far.

@@ -17,6 +17,7 @@ mod tests;
 mod text;
 
 use mirscope_mir::{BlockId, Function, Span, VirtualId};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use listing::Listing;
@@ -47,7 +48,7 @@ pub enum Line {
     Instruction(u32),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Change {
     Same,

@@ -16,6 +16,7 @@ mod tests;
 
 use mirscope_amdgpu::{Gpu, Opcode, OpcodeFlags, PhysicalRegister, Subtarget};
 use mirscope_mir::{Diagnostic, Function, Instruction};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use program::{InlineAsm, Program};
@@ -25,7 +26,7 @@ use search::Search;
 use step::Step;
 
 /// The hazards of one function.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Hazards {
     pub stage: Stage,
     /// Those that lack wait states, and those that an `S_NOP` is there for, by consumer. Those
@@ -35,7 +36,7 @@ pub struct Hazards {
     pub nops: Vec<Nop>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Stage {
     /// `post-RA-hazard-rec` has yet to run, so missing waits are still to come.
@@ -44,12 +45,13 @@ pub enum Stage {
 }
 
 /// An arc from a producer to a consumer.
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Serialize, JsonSchema)]
 pub struct Hazard {
     pub rule: &'static Rule,
     pub producer: Site,
     pub consumer: Site,
     #[serde(serialize_with = "short_name")]
+    #[schemars(with = "Option<String>")]
     pub register: Option<PhysicalRegister>,
     pub needed: u32,
     /// The wait states between the two. Those that earlier hazards lack are counted as present,
@@ -59,7 +61,7 @@ pub struct Hazard {
     pub nop: Option<Site>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Nop {
     pub site: Site,
     pub waits: u32,
@@ -67,7 +69,7 @@ pub struct Nop {
     pub needed: u32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 pub struct Site {
     /// An index into [`Function::instructions`].
     pub instruction: u32,

@@ -1,12 +1,13 @@
 //! The form of a wait-state rule. The rules themselves are in `rules.rs`.
 
 use mirscope_amdgpu::{Family, PhysicalRegister};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::step::{Kind, Role, Step};
 
 /// A consumer must issue some wait states after a producer.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Rule {
     /// A stable name, such as `valu-sgpr-vmem`.
     pub id: &'static str,

@@ -15,6 +15,7 @@ mod sequence;
 
 use std::borrow::Cow;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use directive::{Directive, Kind, directives};
@@ -56,7 +57,7 @@ pub enum Verdict {
     TooCostly,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct CheckResult {
     /// In the test. 0 for `--implicit-check-not`.
     pub line: u32,
@@ -67,7 +68,7 @@ pub struct CheckResult {
     pub state: State,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(tag = "state", rename_all = "snake_case")]
 pub enum State {
     /// An earlier failure kept it from being tried.
@@ -85,7 +86,7 @@ pub enum State {
     Failed(Failure),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Failure {
     /// Whole sentences.
     pub reason: String,

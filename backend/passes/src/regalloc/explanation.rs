@@ -2,6 +2,7 @@
 
 use mirscope_amdgpu::{Opcode, RegisterCounts, RegisterFile};
 use mirscope_mir::{Function, VirtualId};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::assign::{Stuck, Supply};
@@ -14,7 +15,7 @@ use super::round::Solution;
 use super::timeline::Interval;
 
 /// Instructions are counted in the function as it was allocated, after lowering.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
 pub struct Explanation {
     /// The limits that it worked within.
     pub limits: RegisterCounts,
@@ -28,7 +29,7 @@ pub struct Explanation {
 }
 
 /// One 32-bit lane in one place.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Stay {
     #[serde(skip)]
     pub register: VirtualId,
@@ -39,7 +40,7 @@ pub struct Stay {
     pub location: Location,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Location {
     /// The two halves of `vcc` are numbers 0 and 1 of the special file.
@@ -54,7 +55,7 @@ pub enum Location {
     Recomputed,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Spill {
     #[serde(skip)]
     pub register: VirtualId,
@@ -66,7 +67,7 @@ pub struct Spill {
     pub instruction: u32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Refuge {
     Scratch,
@@ -75,7 +76,7 @@ pub enum Refuge {
     OtherFile,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Cause {
     /// More was live than all the files that could hold it have registers.

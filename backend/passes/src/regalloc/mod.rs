@@ -88,6 +88,7 @@ mod webs;
 use mirscope_amdgpu::Opcode;
 use mirscope_analysis::{ControlFlow, Liveness, Loops};
 use mirscope_mir::Function;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::remark::Remarks;
@@ -105,7 +106,7 @@ const MOST_ISOLATED: usize = 8;
 
 /// Limits below the function's own budget. None of them can raise it, as llc would not finish
 /// such code.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct Limits {
     /// The waves to make room for, spilling if need be. Without it, the most that need no spills.
     pub occupancy: Option<u32>,

@@ -1,10 +1,11 @@
 //! What an allocation costs, ours or LLVM's. These are static estimates, not GPU time.
 
 use mirscope_analysis::{Analysis, Statistics};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 /// In dwords. An instruction in a loop of depth d counts 10^d times.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Traffic {
     /// Stored to scratch and loaded from it.
     pub spills: u64,

@@ -7,12 +7,13 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 /// In pixels, from the top left.
 pub type Point = [u32; 2];
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Graph {
     pub size: Point,
     /// The size of each block's box.
@@ -22,7 +23,7 @@ pub struct Graph {
     pub edges: Vec<Edge>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Edge {
     pub from: u32,
     pub to: u32,

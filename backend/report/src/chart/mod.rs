@@ -5,10 +5,11 @@ pub(crate) mod numbering;
 pub(crate) mod pressure;
 pub mod svg;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 /// Instruction `i` covers `i..i + 1` of the x axis, which all panels share.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Chart {
     pub length: u32,
     /// From top to bottom.
@@ -19,7 +20,7 @@ pub struct Chart {
 }
 
 /// Curves that share a y axis, which starts at 0.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Panel {
     /// The value at the upper edge.
     pub top: u32,
@@ -32,7 +33,7 @@ pub struct Panel {
     pub peak: Option<Peak>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Curve {
     pub label: &'static str,
     pub tone: Tone,
@@ -42,14 +43,14 @@ pub struct Curve {
 }
 
 /// A labelled level.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Rule {
     pub value: u32,
     pub label: String,
     pub tone: Tone,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Peak {
     pub at: u32,
     pub value: u32,
@@ -58,7 +59,7 @@ pub struct Peak {
 }
 
 /// A shaded run of instructions. The label's last word can stand for it where room is short.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Band {
     pub start: u32,
     pub end: u32,
@@ -66,7 +67,7 @@ pub struct Band {
 }
 
 /// A row of marks under the panels.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Track {
     pub label: &'static str,
     pub tone: Tone,
@@ -75,7 +76,7 @@ pub struct Track {
 }
 
 /// A colour, by the name of its token in the pages' style sheet.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Tone {
     Vgpr,

@@ -3,12 +3,13 @@
 use std::cmp::Ordering;
 
 use mirscope_analysis::Statistics;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::FunctionSummary;
 
 /// A figure is `None` where it is not known, or does not apply to that version.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Difference {
     pub label: &'static str,
     pub before: Option<u32>,
@@ -16,7 +17,7 @@ pub struct Difference {
     pub verdict: Option<Verdict>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Verdict {
     Better,

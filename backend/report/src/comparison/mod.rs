@@ -11,6 +11,7 @@ mod rows;
 
 use mirscope_analysis::compare::{self, Alignment, Change, Line};
 use mirscope_passes::Remark;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use self::differences::{Difference, Verdict};
@@ -19,7 +20,7 @@ use crate::FunctionAnalysis;
 use crate::chart::Chart;
 use crate::chart::numbering::Numbering;
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Comparison<'a> {
     /// What changed and what that did to the registers, in two sentences.
     pub headline: String,
@@ -44,7 +45,7 @@ pub enum Matching {
 }
 
 /// Of instructions, but for `blocks`. One that has moved counts there too.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Counts {
     pub same: u32,
     pub reassigned: u32,
@@ -56,7 +57,7 @@ pub struct Counts {
     pub blocks: u32,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct PlacedRemark<'a> {
     /// `None` for a remark about the whole function.
     pub row: Option<u32>,

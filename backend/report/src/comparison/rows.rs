@@ -2,11 +2,12 @@
 
 use mirscope_analysis::compare::{Alignment, Change, Line, Mark};
 use mirscope_mir::Span;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Side;
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Rows {
     /// Before and after: each row's instruction or block, as the explorer numbers them.
     pub lines: [Vec<Option<u32>>; 2],

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use mirscope_amdgpu::count_registers;
 use mirscope_analysis::{Chain, Holding, LoopCost, Storage, TransferKind, Variable};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::FunctionAnalysis;
@@ -13,7 +14,7 @@ use crate::chart::numbering::Numbering;
 use crate::layout::MatrixUse;
 use crate::summary::{counted, listed};
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Chains {
     pub headline: String,
     pub chains: Vec<ChainView>,
@@ -21,7 +22,7 @@ pub struct Chains {
     pub matrix: Vec<(u32, MatrixUse)>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct ChainView {
     pub home: String,
     pub shape: Option<String>,
@@ -44,7 +45,7 @@ pub struct ChainView {
     pub held_twice: u32,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Stay {
     pub file: Tone,
     /// The register's number, or the dword's place among all stack slots.

@@ -1,20 +1,21 @@
 //! What the function needs of each resource, against its limit and with the reasons.
 
 use mirscope_amdgpu::{Budget, Limit, RegisterCounts};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::chart::Tone;
 use crate::summary::{counted, listed};
 use crate::{FunctionSummary, GpuTarget, Part, VectorSplit};
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Resources {
     /// "2 waves, limited by VGPRs".
     pub occupancy: String,
     pub meters: Vec<Meter>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Meter {
     pub label: &'static str,
     pub tone: Tone,

@@ -2,12 +2,13 @@
 
 use mirscope_analysis::{Analysis, InstructionKind};
 use mirscope_mir::{Diagnostic, Function, SourceLine, SourceLocation};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::distinct::Distinct;
 use crate::chart::numbering::Numbering;
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Code<'a> {
     pub text: Vec<&'a str>,
     pub line: Vec<u32>,
@@ -22,7 +23,7 @@ pub struct Code<'a> {
 }
 
 /// A finding or a read error.
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Note<'a> {
     #[serde(flatten)]
     pub diagnostic: &'a Diagnostic,

@@ -4,11 +4,12 @@ use std::cmp::Reverse;
 
 use mirscope_analysis::{Analysis, Measure, Peak, Statistics};
 use mirscope_mir::{Block, Function};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::chart::numbering::Numbering;
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Blocks<'a> {
     pub name: Vec<String>,
     /// What the label has besides the number, such as the IR block's name.
@@ -22,7 +23,7 @@ pub struct Blocks<'a> {
     pub successors: Vec<Vec<u32>>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Loop {
     pub header: u32,
     /// -1 for an outermost loop.

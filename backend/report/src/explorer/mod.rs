@@ -15,6 +15,7 @@ mod waits;
 use mirscope_amdgpu::{Gpu, WaveSize};
 use mirscope_analysis::Measure;
 use mirscope_mir::Diagnostic;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use self::accumulators::Chains;
@@ -29,7 +30,7 @@ use crate::chart::pressure::Series;
 use crate::chart::{Chart, Tone};
 use crate::{FunctionAnalysis, FunctionSummary};
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Explorer<'a> {
     pub summary: FunctionSummary,
     /// This and `resources` are `None` for code that is not AMDGPU's.
@@ -50,14 +51,14 @@ pub struct Explorer<'a> {
     pub notes: Vec<Note<'a>>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Target {
     /// Where the GPU came from, in words that follow its name.
     pub origin: String,
     pub wave_sizes: &'static [WaveSize],
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct FilePressure {
     pub label: &'static str,
     pub file: Tone,

@@ -3,6 +3,7 @@
 use mirscope_amdgpu::Lanes;
 use mirscope_analysis::{Access, AccessFlags, Holding, Liveness, Storage, Variable, VariableId};
 use mirscope_mir::Function;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::distinct::Distinct;
@@ -12,7 +13,7 @@ use crate::chart::numbering::Numbering;
 
 /// Register `r` owns the accesses `first_access[r]..first_access[r + 1]`, and likewise segments
 /// and holdings. A lane mask has one bit for each 32-bit register, so that JavaScript's operators work on it.
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, JsonSchema)]
 pub struct Registers<'a> {
     pub name: Vec<String>,
     /// An index into `shapes`.
@@ -27,7 +28,7 @@ pub struct Registers<'a> {
     pub holdings: Holdings,
 }
 
-#[derive(PartialEq, Eq, Hash, Serialize)]
+#[derive(PartialEq, Eq, Hash, Serialize, JsonSchema)]
 pub struct Shape<'a> {
     pub kind: Kind,
     pub file: Tone,
@@ -38,7 +39,7 @@ pub struct Shape<'a> {
     pub counted: bool,
 }
 
-#[derive(PartialEq, Eq, Hash, Serialize)]
+#[derive(PartialEq, Eq, Hash, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Kind {
     Virtual,
@@ -47,7 +48,7 @@ pub enum Kind {
 }
 
 /// At most two for each register and instruction: what it reads, and then what it writes.
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, JsonSchema)]
 pub struct Accesses {
     pub instruction: Vec<u32>,
     pub lanes: Vec<u32>,
@@ -55,7 +56,7 @@ pub struct Accesses {
 }
 
 /// Half-open ranges of points.
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, JsonSchema)]
 pub struct Segments {
     pub start: Vec<u32>,
     pub end: Vec<u32>,
@@ -63,7 +64,7 @@ pub struct Segments {
 }
 
 /// Half-open ranges of points, which do not touch within a register.
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, JsonSchema)]
 pub struct Holdings {
     pub start: Vec<u32>,
     pub end: Vec<u32>,

@@ -1,20 +1,21 @@
 //! What the Waits tab draws.
 
 use mirscope_analysis::hazards::{Hazard, Hazards, Stage};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::FunctionAnalysis;
 use crate::chart::numbering::Numbering;
 use crate::summary::counted;
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Waits {
     pub headline: String,
     /// By consumer.
     pub arcs: Vec<Arc>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Arc {
     pub producer: u32,
     pub consumer: u32,

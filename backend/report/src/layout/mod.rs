@@ -9,12 +9,13 @@ use mirscope_amdgpu::{
     Family, Gpu, Layout, LayoutError, Matrix, MatrixInstruction, MatrixKind, MatrixModifiers,
     Subtarget, WaveSize,
 };
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use table::Table;
 pub use usage::{FirstRegister, MatrixUse};
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct LayoutReport {
     pub gpu: Gpu,
     pub wave: WaveSize,
@@ -34,7 +35,7 @@ pub struct LayoutReport {
 }
 
 /// A processor whose layouts are known, with its matrix instructions.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct LayoutCatalogue {
     pub gpu: Gpu,
     pub family: &'static str,

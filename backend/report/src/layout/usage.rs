@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use mirscope_amdgpu::{MatrixInstruction, MatrixKind, MatrixModifiers, OperandName as Name};
 use mirscope_mir::{Function, Instruction, Operand, Register};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 /// The arguments of `LayoutView.show` in frontend/static/js/layout/view.js, but for the GPU.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct MatrixUse {
     pub opcode: &'static str,
     pub modifiers: MatrixModifiers,
@@ -16,7 +17,7 @@ pub struct MatrixUse {
 }
 
 /// Its `n`th register is called `prefix` followed by `first + n`.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct FirstRegister {
     pub prefix: String,
     pub first: u16,

@@ -1,11 +1,12 @@
 //! One row for each accumulator chain.
 
 use mirscope_analysis::{Chain, LoopCost};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::FunctionAnalysis;
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct AccumulatorSummary {
     /// The line of its first update.
     pub line: u32,

@@ -3,11 +3,12 @@
 use mirscope_amdgpu::{Gpu, MatrixInstruction, OperandName};
 use mirscope_analysis::{InstructionKind, Statistics};
 use mirscope_mir::Instruction;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::FunctionAnalysis;
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct LoopSummary {
     /// Such as `bb.3`.
     pub header: String,

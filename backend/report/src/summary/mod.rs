@@ -14,6 +14,7 @@ use mirscope_amdgpu::{Budget, Gpu, Limiter, NextStep, OccupancyStep, RegisterCou
 use mirscope_analysis::{Measure, Peak, Statistics, function_limits};
 use mirscope_input::Printing;
 use mirscope_mir::{Diagnostic, Severity};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use self::accumulators::AccumulatorSummary;
@@ -25,12 +26,12 @@ use self::usage::Usage;
 
 use crate::{FunctionAnalysis, GpuOrigin, PassHistory};
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Report {
     pub files: Vec<FileSummary>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct FileSummary {
     pub name: String,
     /// Of the file and all its functions, in source order.
@@ -42,7 +43,7 @@ pub struct FileSummary {
 }
 
 /// What only a GPU has is `None` for code that is not AMDGPU's.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct FunctionSummary {
     pub name: String,
     pub line: u32,
@@ -89,7 +90,7 @@ pub struct FunctionSummary {
     pub timeline: Option<Timeline>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct OccupancyDetail {
     pub limiters: Vec<Limiter>,
     pub next: Option<NextStep>,
@@ -100,7 +101,7 @@ pub struct OccupancyDetail {
     pub steps: Vec<OccupancyStep>,
 }
 
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Serialize, JsonSchema)]
 pub struct Lds {
     pub static_bytes: u32,
     pub is_dynamic: bool,

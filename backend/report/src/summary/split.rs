@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 
 use mirscope_amdgpu::{Budget, HardwareMode, Limit, Opcode, RegisterFile};
 use mirscope_analysis::{Access, InstructionKind, Measure, Peak, Storage, Variable};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::{FunctionAnalysis, GpuTarget};
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct VectorSplit {
     pub vgpr_only: Part,
     pub agpr_only: Part,
@@ -17,7 +18,7 @@ pub struct VectorSplit {
     pub total: Part,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Part {
     pub peak: u32,
     /// The first line with that peak.
@@ -29,7 +30,7 @@ pub struct Part {
     pub causes: Vec<Cause>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Cause {
     pub opcode: &'static str,
     pub registers: u32,

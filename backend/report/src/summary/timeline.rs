@@ -1,12 +1,13 @@
 //! The pressure after each instruction, as columns.
 
 use mirscope_analysis::{Counts, InstructionKind, Measure};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::FunctionAnalysis;
 
 /// One entry for each instruction other than `DBG_*`, with what is live just after it.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Timeline {
     pub line: Vec<u32>,
     #[serde(rename = "virtual")]
@@ -17,7 +18,7 @@ pub struct Timeline {
     pub unassigned: Option<Vec<u32>>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Curves {
     pub sgpr: Vec<u32>,
     pub vgpr: Vec<u32>,

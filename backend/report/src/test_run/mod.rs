@@ -8,6 +8,7 @@ use mirscope_lit::filecheck::{self, CheckResult, Failure, Outcome, State, Verdic
 use mirscope_lit::{Configuration, RunLine, configurations};
 use mirscope_passes::Release;
 use rayon::prelude::*;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use self::overview::{FunctionVersions, Numbered, Overview, Version};
@@ -16,12 +17,12 @@ use crate::Document;
 /// Each RUN line costs a pass over the whole file. LLVM's longest lists have about 200.
 const MOST_RUNS: usize = 256;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct TestReport {
     pub files: Vec<TestFile>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct TestFile {
     pub name: String,
     /// Why there are no runs.
@@ -31,7 +32,7 @@ pub struct TestFile {
 }
 
 /// What became of one RUN line.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Run {
     pub line: u32,
     pub status: Status,
@@ -44,7 +45,7 @@ pub struct Run {
     pub output: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Status {
     Passed,
@@ -52,7 +53,7 @@ pub enum Status {
     Unsupported,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Check {
     #[serde(flatten)]
     pub result: CheckResult,
@@ -60,7 +61,7 @@ pub struct Check {
     pub quote: Option<Quote>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Quote {
     pub line: u32,
     pub text: String,

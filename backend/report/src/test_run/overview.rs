@@ -4,13 +4,14 @@ use mirscope_amdgpu::Gpu;
 use mirscope_passes::Release;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Request, Run, Status};
 use crate::summary::{counted, listed};
 use crate::{Document, FunctionSummary, Options};
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Overview {
     pub name: String,
     pub headline: String,
@@ -20,7 +21,7 @@ pub struct Overview {
     pub functions: Vec<FunctionVersions>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Version {
     /// Its prefixes and its first RUN line. The input has neither.
     pub configuration: Option<String>,
@@ -28,14 +29,14 @@ pub struct Version {
     pub gpu: Option<Gpu>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct FunctionVersions {
     pub name: String,
     /// One for each of [`Overview::versions`], where that has the function.
     pub versions: Vec<Option<Numbered>>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Numbered {
     pub index: usize,
     #[serde(flatten)]
