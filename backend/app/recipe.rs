@@ -2,7 +2,7 @@
 
 use mirscope_mir::Function;
 use mirscope_passes::regalloc::Limits;
-use mirscope_passes::{Options, Pass, Release, Remark};
+use mirscope_passes::{Interrupt, Options, Pass, Release, Remark};
 use mirscope_report::GpuChoice;
 use serde::{Deserialize, Serialize};
 
@@ -48,6 +48,7 @@ impl Recipe {
         file: &str,
         function: &mut Function,
         gpu: Option<GpuChoice>,
+        interrupt: &Interrupt,
     ) -> Result<Vec<Remark>, String> {
         if let Some(reason) = &function.provenance().partial {
             return Err(format!(
@@ -71,7 +72,12 @@ impl Recipe {
         };
         let Recipe { occupancy, vgprs, agprs, sgprs, .. } = *self;
         let limits = Limits { occupancy, vgprs, agprs, sgprs };
-        let options = Options { release: self.llvm, limits, ..Options::new(gpu.subtarget) };
+        let options = Options {
+            subtarget: gpu.subtarget,
+            release: self.llvm,
+            limits,
+            interrupt: interrupt.clone(),
+        };
         mirscope_passes::run(&self.passes, function, &options)
             .map_err(|error| format!("{file}:{}: {error}", error.line))
     }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, bail};
 use mirscope_mir::Severity;
+use mirscope_passes::Interrupt;
 use rayon::prelude::*;
 
 use super::{Outcome, io};
@@ -49,7 +50,8 @@ impl Run {
         }
 
         // Starting threads costs more than one function gains.
-        let apply = |(function, gpu)| self.recipe.apply(&name, function, gpu);
+        let apply =
+            |(function, gpu)| self.recipe.apply(&name, function, gpu, &Interrupt::default());
         let results: Vec<_> = match &mut module.functions[..] {
             [only] => vec![apply((only, gpus[0]))],
             many => many.par_iter_mut().zip(gpus).map(apply).collect(),

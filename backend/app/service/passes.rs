@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use mirscope_passes::Remark;
+use mirscope_passes::{Interrupt, Remark};
 
 use super::{Service, Upload, UploadKey};
 use crate::error::{Error, Result};
@@ -52,8 +52,10 @@ fn make_result(upload: &Upload, run: PassRun) -> Result<Upload> {
     let mut target = run.target.or(upload.target);
     let gpu = input.gpu(&target.options());
     let mut function = input.function.clone();
-    let remarks =
-        run.recipe.apply(input.document.name(), &mut function, gpu).map_err(Error::Unusable)?;
+    let remarks = run
+        .recipe
+        .apply(input.document.name(), &mut function, gpu, &Interrupt::default())
+        .map_err(Error::Unusable)?;
 
     // Read back, the result has the same lines and the same figures as its download.
     let stem = input.document.name().trim_end_matches(".mir");

@@ -25,6 +25,7 @@ pub fn run(
     })?;
     let mut nops = Vec::new();
     for hazard in hazards {
+        options.interrupt.poll();
         let index = hazard.consumer.instruction as usize;
         let consumer = &function.instructions()[index];
         // LLVM 22 uses the immediate's fourth bit, but not within bundles.

@@ -6,6 +6,7 @@
 mod edit;
 mod error;
 mod hazards;
+mod interrupt;
 mod mac_fold;
 mod options;
 mod pass;
@@ -16,6 +17,7 @@ mod select_constants;
 mod testing;
 
 pub use error::PassError;
+pub use interrupt::Interrupt;
 pub use options::{Options, Release, UnknownRelease};
 pub use pass::{Pass, UnknownPass, run};
 pub use remark::{Remark, RemarkKind};

@@ -19,7 +19,7 @@ use mirscope_amdgpu::{Opcode, OpcodeFlags, Subtarget};
 use mirscope_mir::{BlockId, Function, Instruction, Register};
 
 use crate::remark::Remarks;
-use crate::{Options, Pass, PassError, RemarkKind};
+use crate::{Interrupt, Options, Pass, PassError, RemarkKind};
 use flow::Flow;
 use lower::Tie;
 use usage::Usage;
@@ -53,6 +53,7 @@ fn fold(
         usage: Usage::of(function),
         function,
         subtarget: options.subtarget,
+        interrupt: &options.interrupt,
         remarks,
         copies: Vec::new(),
         may_untie,
@@ -68,6 +69,7 @@ fn fold(
 struct Folder<'a> {
     function: &'a mut Function,
     subtarget: Subtarget,
+    interrupt: &'a Interrupt,
     remarks: &'a mut Remarks,
     usage: Usage,
     /// New instructions in order, each with the index of the one that it goes before.
@@ -80,6 +82,7 @@ impl Folder<'_> {
         let range = self.function.block(block).instructions();
         let mut flow = Flow::new(range.clone());
         for index in range {
+            self.interrupt.poll();
             self.check_operand_count(index)?;
             let instruction = self.instruction(index);
             if instruction.is_debug() || instruction.is_bundled() {

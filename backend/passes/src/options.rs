@@ -7,6 +7,7 @@ use mirscope_amdgpu::Subtarget;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::Interrupt;
 use crate::regalloc::Limits;
 
 #[derive(Clone, Debug)]
@@ -16,12 +17,18 @@ pub struct Options {
     pub release: Release,
     /// What `regalloc` may use.
     pub limits: Limits,
+    pub interrupt: Interrupt,
 }
 
 impl Options {
     /// With the behaviour of LLVM 22.
     pub fn new(subtarget: Subtarget) -> Self {
-        Self { subtarget, release: Release::LATEST, limits: Limits::default() }
+        Self {
+            subtarget,
+            release: Release::LATEST,
+            limits: Limits::default(),
+            interrupt: Interrupt::default(),
+        }
     }
 }
 

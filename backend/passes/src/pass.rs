@@ -20,12 +20,12 @@ pub fn run(
     for &pass in passes {
         check_understood(pass, function)?;
         let mut remarks = Remarks::new(pass);
-        match pass {
-            Pass::SelectConstants => select_constants::run(function, options, &mut remarks)?,
-            Pass::MacFold => mac_fold::run(function, options, &mut remarks)?,
-            Pass::Regalloc => regalloc::run(function, options, &mut remarks)?,
-            Pass::Hazards => hazards::run(function, options, &mut remarks)?,
-        }
+        options.interrupt.watch(pass, function.line(), || match pass {
+            Pass::SelectConstants => select_constants::run(function, options, &mut remarks),
+            Pass::MacFold => mac_fold::run(function, options, &mut remarks),
+            Pass::Regalloc => regalloc::run(function, options, &mut remarks),
+            Pass::Hazards => hazards::run(function, options, &mut remarks),
+        })?;
         all_remarks.extend(remarks.in_line_order());
     }
     Ok(all_remarks)

@@ -38,6 +38,7 @@ pub fn run(
     for block in code.iter_mut().rev() {
         let mut reversed = Vec::with_capacity(block.len());
         for instruction in block.drain(..).rev() {
+            options.interrupt.poll();
             match selector.select(&instruction)? {
                 Some(new) => reversed.extend(new.into_iter().rev().map(|new| new.at(&instruction))),
                 None => reversed.push(instruction),

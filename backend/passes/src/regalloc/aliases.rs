@@ -10,6 +10,7 @@ use mirscope_mir::{Function, Instruction, RegisterOperand, VirtualId};
 use super::constraints::first_file;
 use super::sets::Lists;
 use super::shapes::has_two_operands;
+use crate::Interrupt;
 
 /// Checking a group costs the square of its size.
 const MOST_MEMBERS: usize = 80;
@@ -31,7 +32,12 @@ impl Aliases {
     }
 
     /// Registers for which `is_apart` holds share nothing.
-    pub fn find(function: &Function, liveness: &Liveness, is_apart: &[bool]) -> Self {
+    pub fn find(
+        function: &Function,
+        liveness: &Liveness,
+        is_apart: &[bool],
+        interrupt: &Interrupt,
+    ) -> Self {
         let mut defs = Vec::new();
         for (index, instruction) in function.instructions().iter().enumerate() {
             let written = instruction.registers().filter(|(_, operand)| operand.is_def());
@@ -48,6 +54,7 @@ impl Aliases {
             aliases: Self::none(function),
         };
         for (index, instruction) in function.instructions().iter().enumerate() {
+            interrupt.poll();
             if let Some([to, from]) = copied(function, instruction)
                 && !is_apart[to.id.index()]
                 && !is_apart[from.id.index()]

@@ -44,6 +44,7 @@ pub fn candidates(
     let mut seen = FxHashSet::default();
     let mut candidates = Lists::default();
     let mut add = |joins: &dyn Fn(&RangeInclusive<u8>, bool) -> bool| {
+        graph.problem.interrupt.poll();
         let mut sets = together.clone();
         for (from, to, ..) in
             joints.iter().filter(|(_, _, depths, is_pinned)| joins(depths, *is_pinned))

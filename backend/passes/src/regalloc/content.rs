@@ -61,6 +61,7 @@ fn link_copies(graph: &mut Graph) {
 fn propagate_contents(graph: &mut Graph) {
     let mut pending: Vec<NodeId> = graph.ids().rev().collect();
     while let Some(id) = pending.pop() {
+        graph.problem.interrupt.poll();
         let node = graph.node(id);
         if node.rigid && node.content != Content::Undefined {
             graph.node_mut(id).content = Content::Unknown;

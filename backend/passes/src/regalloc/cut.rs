@@ -22,6 +22,7 @@ pub fn cut<'a>(problem: &'a Problem<'a>) -> Graph<'a> {
     };
     let mut cutter = Cutter::new(problem);
     for lane in 0..problem.lanes.len() as u32 {
+        problem.interrupt.poll();
         let first = graph.nodes.len() as NodeId;
         cutter.cut_lane(lane, &mut graph);
         graph.lane_nodes.push(first..graph.nodes.len() as NodeId);

@@ -6,11 +6,18 @@ use mirscope_mir::{Function, LiveIn, RegisterFlags};
 
 use super::machine::Machine;
 use super::register_set::{number_of, pair};
+use crate::Interrupt;
 
-pub fn recompute(function: &mut Function, flow: &ControlFlow, machine: &Machine) {
+pub fn recompute(
+    function: &mut Function,
+    flow: &ControlFlow,
+    machine: &Machine,
+    interrupt: &Interrupt,
+) {
     let is_numbered = |register: PhysicalRegister| number_of(register).is_some();
     let (liveness, live_ins) = Liveness::with_live_ins(function, flow, machine.subtarget.wave_size);
     for (block, live) in function.block_ids().zip(live_ins) {
+        interrupt.poll();
         // The entry keeps arguments that nothing reads, as llc's prologue may need them.
         let stays = |live_in: &&LiveIn| block.0 == 0 || !machine.is_ordinary(live_in.register);
         let mut list: Vec<LiveIn> =
@@ -38,6 +45,7 @@ pub fn recompute(function: &mut Function, flow: &ControlFlow, machine: &Machine)
         function.block_mut(block).set_live_ins(list);
     }
     for index in 0..function.instructions().len() {
+        interrupt.poll();
         let instructions = function.instructions();
         let in_bundle =
             instructions[index..].iter().take(2).any(|instruction| instruction.is_bundled());

@@ -12,6 +12,7 @@ use super::register_set::{MOST_REGISTERS, RegisterSet, number_of};
 use super::sets::Lists;
 use super::shapes::{changes_mode, has_two_operands, is_repeatable, moved_constant};
 use super::timeline::{Step, Timeline};
+use crate::Interrupt;
 
 const BOTH_HALVES: u8 = 0b11;
 
@@ -22,10 +23,11 @@ pub struct Input<'a> {
     pub timeline: &'a Timeline,
     pub exec: &'a ExecFacts,
     pub aliases: &'a Aliases,
+    pub interrupt: &'a Interrupt,
 }
 
 pub fn gather<'a>(input: Input<'a>, machine: &Machine, family: Family) -> Problem<'a> {
-    let Input { function, timeline, exec, aliases } = input;
+    let Input { function, timeline, exec, aliases, interrupt } = input;
     let (open, unstructured) = match family {
         Family::Scalar => (&exec.scalar_open[..], &[][..]),
         Family::WholeWave => (&exec.never_open[..], &[][..]),
@@ -44,6 +46,7 @@ pub fn gather<'a>(input: Input<'a>, machine: &Machine, family: Family) -> Proble
         problem: Problem {
             family,
             timeline,
+            interrupt,
             open,
             unstructured,
             lanes: Vec::new(),
@@ -58,6 +61,7 @@ pub fn gather<'a>(input: Input<'a>, machine: &Machine, family: Family) -> Proble
         },
     };
     for (step, instructions) in (0..).zip(&timeline.instructions) {
+        interrupt.poll();
         for index in instructions.clone() {
             gatherer.add_instruction(step, index, instructions.len() > 1);
         }

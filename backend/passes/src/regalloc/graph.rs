@@ -115,7 +115,9 @@ impl Graph<'_> {
         &mut self.nodes[id as usize]
     }
 
+    /// Every sweep over the nodes starts here, so this is also where it can be interrupted.
     pub fn ids(&self) -> std::ops::Range<NodeId> {
+        self.problem.interrupt.poll();
         0..self.nodes.len() as NodeId
     }
 
@@ -270,6 +272,7 @@ impl Graph<'_> {
 
     /// How many nodes that pass `counts` there are at each slot.
     pub fn pressure(&self, counts: impl Fn(&Node) -> bool) -> Vec<i32> {
+        self.problem.interrupt.poll();
         let mut pressure = vec![0; self.problem.timeline.slots() as usize + 1];
         for interval in self.nodes.iter().filter(|node| counts(node)).flat_map(|n| &n.intervals) {
             pressure[interval.start as usize] += 1;
@@ -299,6 +302,7 @@ impl Graph<'_> {
     }
 
     fn changes_of_placing(&self, nodes: &[NodeId], place: Place) -> (f64, f64) {
+        self.problem.interrupt.poll();
         let (mut fetches, mut stores) = (0.0, 0.0);
         for &id in nodes {
             for link in self.links_of(id) {

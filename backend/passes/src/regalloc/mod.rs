@@ -92,7 +92,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::remark::Remarks;
-use crate::{Options, PassError};
+use crate::{Options, Pass, PassError};
 use aliases::Aliases;
 use exec::ExecFacts;
 pub use explanation::{Cause, Explanation, Location, Refuge, Spill, Stay};
@@ -127,7 +127,14 @@ pub struct Allocation {
 
 /// Replaces the virtual registers of `function` with physical ones.
 pub fn allocate(function: &mut Function, options: &Options) -> Result<Allocation, PassError> {
-    crate::pass::check_understood(crate::Pass::Regalloc, function)?;
+    crate::pass::check_understood(Pass::Regalloc, function)?;
+    options
+        .interrupt
+        .watch(Pass::Regalloc, function.line(), || allocate_and_check(function, options))
+}
+
+fn allocate_and_check(function: &mut Function, options: &Options) -> Result<Allocation, PassError> {
+    let interrupt = &options.interrupt;
     let was_lowered = lower::lower(function, options)?;
     let flow = ControlFlow::new(function);
     let loops = Loops::new(function, &flow);
@@ -139,18 +146,19 @@ pub fn allocate(function: &mut Function, options: &Options) -> Result<Allocation
         // LLVM's coalescer has already been through code that needs no lowering.
         let aliases = if was_lowered && isolated.is_empty() {
             let liveness = Liveness::new(function, &flow, options.subtarget.wave_size);
-            Aliases::find(function, &liveness, &exec.whole_wave)
+            Aliases::find(function, &liveness, &exec.whole_wave, interrupt)
         } else {
             Aliases::none(function)
         };
-        let input = Input { function, timeline: &timeline, exec: &exec, aliases: &aliases };
+        let input =
+            Input { function, timeline: &timeline, exec: &exec, aliases: &aliases, interrupt };
         let mut explanation = Explanation::default();
         let aims_higher = options.limits.occupancy.is_none();
         match rounds::allocate_families(input, &mut machine, aims_higher, &mut explanation) {
             Ok(edits) => {
                 let lowered = function.clone();
-                let origins = edits.apply(function, &timeline, &machine);
-                flags::recompute(function, &flow, &machine);
+                let origins = edits.apply(function, &timeline, &machine, interrupt);
+                flags::recompute(function, &flow, &machine, interrupt);
                 checker::check(&lowered, function, &origins, options)?;
                 return Ok(Allocation { lowered, origins, explanation });
             }

@@ -6,6 +6,7 @@ use mirscope_mir::VirtualId;
 use super::register_set::RegisterSet;
 use super::sets::Lists;
 use super::timeline::{Slot, Step, Timeline};
+use crate::Interrupt;
 
 /// The registers that one round places.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,6 +19,7 @@ pub enum Family {
 pub struct Problem<'a> {
     pub family: Family,
     pub timeline: &'a Timeline,
+    pub interrupt: &'a Interrupt,
     /// For each step, whether code may be inserted before it.
     pub open: &'a [bool],
     /// The steps, in order, across which a lane must keep one home.

@@ -28,6 +28,7 @@ pub fn prepare(graph: &mut Graph) {
         let Some(recipe) = recipe_of(&link).filter(|_| !graph.node(link.from).pinned) else {
             continue;
         };
+        graph.problem.interrupt.poll();
         let around = |source| lives.around(graph, source, link.step);
         if let Some(nodes) =
             sources(graph, recipe).map(around).collect::<Option<SmallVec<[_; 3]>>>()
@@ -87,6 +88,7 @@ fn lane_of(graph: &Graph, operand: &Operand) -> u32 {
 fn reaching_recipes(graph: &Graph) -> Vec<Option<u32>> {
     let problem = graph.problem;
     let keeps_sources = |id: NodeId, recipe: u32| {
+        problem.interrupt.poll();
         sources(graph, recipe).all(|source| {
             let writes = problem.accesses.get(lane_of(graph, source));
             graph.node(id).intervals.iter().all(|interval| {

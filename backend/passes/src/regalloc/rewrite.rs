@@ -15,6 +15,7 @@ use super::sequence::Move;
 use super::shapes::moved_constant;
 use super::timeline::{Step, Timeline};
 use super::transfers::Spot;
+use crate::Interrupt;
 
 pub struct Edits {
     /// The register for each virtual operand, by its instruction and index.
@@ -108,6 +109,7 @@ impl Edits {
         function: &mut Function,
         timeline: &Timeline,
         machine: &Machine,
+        interrupt: &Interrupt,
     ) -> Vec<Option<u32>> {
         for &(instruction, index, register) in &self.registers {
             set_register(
@@ -142,6 +144,7 @@ impl Edits {
             let last = block.last().cloned();
             let mut step = steps.entry + 1;
             for (mut instruction, index) in block.drain(..).zip(&mut indices) {
+                interrupt.poll();
                 if timeline.instructions[step as usize].start == index {
                     insert_up_to(step, Some(&instruction), &mut emitter);
                     step += 1;

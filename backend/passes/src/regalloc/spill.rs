@@ -304,6 +304,7 @@ impl Relief {
     }
 
     fn benefit(&self, graph: &Graph, nodes: &[NodeId]) -> u32 {
+        graph.problem.interrupt.poll();
         let chunks = intervals(graph, nodes).flat_map(chunks_of);
         chunks
             .map(|(index, bits)| self.over[index] & bits)

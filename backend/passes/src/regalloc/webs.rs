@@ -49,6 +49,7 @@ pub fn gather(graph: &mut Graph, glued: &[bool]) -> Vec<Vec<NodeId>> {
     copies.sort_by(|a, b| b.weight.total_cmp(&a.weight));
     let mut refused = rustc_hash::FxHashSet::default();
     for link in copies {
+        graph.problem.interrupt.poll();
         let mut ends = [link.from, link.to];
         ends.sort_by_key(|&id| webs[web_of[id as usize]].nodes.len());
         let indices = ends.map(|id| web_of[id as usize]);
@@ -117,6 +118,7 @@ impl Web {
 
 /// The column, start and end of the intervals of `nodes`, sorted, with adjacent ones joined.
 pub fn runs(graph: &Graph, nodes: &[NodeId]) -> Vec<(i32, Slot, Slot)> {
+    graph.problem.interrupt.poll();
     let mut runs: Vec<(i32, Slot, Slot)> = Vec::new();
     for node in nodes.iter().map(|&id| graph.node(id)) {
         runs.extend(node.intervals.iter().map(|i| (node.column, i.start, i.end)));

@@ -18,6 +18,7 @@ pub fn check(case: &Case, registers: &Registers) -> Result<(), Fault> {
         let mut first = block.instructions().start;
         let code = &output.instructions()[block.instructions()];
         for bundle in code.chunk_by(|_, next| next.is_bundled()) {
+            case.interrupt.poll();
             let members = || (first..).zip(bundle).filter(|(_, member)| !member.is_debug());
             let mut ended = smallvec::SmallVec::<[_; 8]>::new();
             for (index, member) in members() {

@@ -44,7 +44,7 @@ mod values;
 use mirscope_analysis::ControlFlow;
 use mirscope_mir::Function;
 
-use crate::{Options, Pass, PassError};
+use crate::{Interrupt, Options, Pass, PassError};
 
 /// The rule that an allocation breaks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -75,7 +75,8 @@ pub fn check(
     origins: &[Option<u32>],
     options: &Options,
 ) -> Result<(), Fault> {
-    let case = Case { input, output, subtarget: options.subtarget, flow: ControlFlow::new(input) };
+    let (subtarget, interrupt) = (options.subtarget, &options.interrupt);
+    let case = Case { input, output, subtarget, flow: ControlFlow::new(input), interrupt };
     let alignment = order::align(&case, origins)?;
     let registers = registers::Registers::new(&case, options);
     operands::check(&case, &alignment, &registers)?;
@@ -101,6 +102,7 @@ struct Case<'a> {
     output: &'a Function,
     subtarget: mirscope_amdgpu::Subtarget,
     flow: ControlFlow,
+    interrupt: &'a Interrupt,
 }
 
 impl Case<'_> {

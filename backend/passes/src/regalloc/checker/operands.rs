@@ -21,6 +21,7 @@ pub fn check(case: &Case, alignment: &Alignment, registers: &Registers) -> Resul
     // What dropped copies write, and so what the instructions in their place may.
     let mut owed = Vec::new();
     for &row in &alignment.rows {
+        case.interrupt.poll();
         let before = row.input().map(|index| &case.input.instructions()[index]);
         let Some(index) = row.output() else {
             owed.extend(before.into_iter().flat_map(defs).filter_map(|def| def.as_physical()));

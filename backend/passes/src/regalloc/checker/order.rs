@@ -98,6 +98,7 @@ fn align_block(
     let mut inserted = Vec::new();
     let mut is_after_terminator = false;
     for index in case.output.block(block).instructions() {
+        case.interrupt.poll();
         let (after, output) = (&case.output.instructions()[index], index as u32);
         let fail = |problem| Err(case.fault(Rule::Order, index, problem));
         if after.is_debug() {

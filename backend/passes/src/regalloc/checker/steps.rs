@@ -122,6 +122,7 @@ struct Compiler<'a> {
 
 impl Compiler<'_> {
     fn row(&mut self, row: Row) {
+        self.case.interrupt.poll();
         let before = row.input().map(|index| &self.case.input.instructions()[index]);
         let Some(index) = row.output() else {
             self.at = row.input().unwrap_or_default() as u32;

@@ -82,6 +82,7 @@ impl Prover<'_> {
             let block = order[next];
             self.demands.load(at_end[block.index()]);
             for step in self.program.blocks[block.index()].clone().rev() {
+                self.case.interrupt.poll();
                 self.step = step as u32;
                 self.undo(self.program.steps[step])?;
             }
