@@ -1,7 +1,7 @@
-//! Many short lists in one allocation.
+//! Many short lists in one allocation, and sets that can be merged.
 
 #[derive(Clone, Debug)]
-pub(crate) struct Groups<T> {
+pub struct Groups<T> {
     /// Where each group starts in `items`, and then where the last one ends.
     starts: Vec<u32>,
     items: Vec<T>,
@@ -36,6 +36,17 @@ impl<T: Copy> Groups<T> {
         self.starts.push(self.items.len() as u32);
     }
 
+    /// How many groups there are, with the empty ones.
+    pub fn count(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    /// The groups that are not empty, in order.
+    pub fn iter(&self) -> impl Iterator<Item = &[T]> {
+        let bounds = self.starts.windows(2).filter(|bounds| bounds[0] < bounds[1]);
+        bounds.map(|bounds| &self.items[bounds[0] as usize..bounds[1] as usize])
+    }
+
     pub fn get(&self, group: usize) -> &[T] {
         &self.items[self.starts[group] as usize..self.starts[group + 1] as usize]
     }
@@ -46,7 +57,8 @@ impl<T: Copy> Groups<T> {
 }
 
 /// Sets of indices that can be merged. A set is named by one of its members.
-pub(crate) struct DisjointSets {
+#[derive(Clone)]
+pub struct DisjointSets {
     parents: Vec<u32>,
 }
 
@@ -55,6 +67,13 @@ impl DisjointSets {
         Self { parents: (0..count as u32).collect() }
     }
 
+    /// Starts again with `count` sets of one member, in the same memory.
+    pub fn reset(&mut self, count: usize) {
+        self.parents.clear();
+        self.parents.extend(0..count as u32);
+    }
+
+    #[inline]
     pub fn find(&mut self, mut member: u32) -> u32 {
         while self.parents[member as usize] != member {
             let grandparent = self.parents[self.parents[member as usize] as usize];
@@ -68,5 +87,18 @@ impl DisjointSets {
     pub fn merge(&mut self, kept: u32, absorbed: u32) {
         let (kept, absorbed) = (self.find(kept), self.find(absorbed));
         self.parents[absorbed as usize] = kept;
+    }
+
+    /// The merged set takes the lower of the two names.
+    #[inline]
+    pub fn join(&mut self, first: u32, second: u32) {
+        let (first, second) = (self.find(first), self.find(second));
+        self.parents[first.max(second) as usize] = first.min(second);
+    }
+
+    /// Sorts `members` into a group for each set, under the set's name.
+    pub fn groups(&mut self, members: impl Iterator<Item = u32>) -> Groups<u32> {
+        let named: Vec<_> = members.map(|member| (self.find(member), member)).collect();
+        Groups::new(self.parents.len(), &named)
     }
 }

@@ -21,6 +21,7 @@ use mirscope_mir::Function;
 pub use accumulators::{Accumulators, Chain, Holding, LoopCost, Transfer, TransferKind};
 pub use control_flow::ControlFlow;
 pub use findings::findings;
+pub use groups::{DisjointSets, Groups};
 pub use kind::InstructionKind;
 pub use limits::function_limits;
 pub use liveness::{Access, AccessFlags, BlockLiveIns, Liveness, Point, Segment};

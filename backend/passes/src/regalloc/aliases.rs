@@ -4,11 +4,10 @@
 //! result that also goes round again. [`super::webs`] coalesces the copies whose source dies.
 
 use mirscope_amdgpu::{Lanes, Opcode, RegisterClass, lowest_lanes};
-use mirscope_analysis::{Liveness, Point, VariableId};
+use mirscope_analysis::{Groups, Liveness, Point, VariableId};
 use mirscope_mir::{Function, Instruction, RegisterOperand, VirtualId};
 
 use super::constraints::first_file;
-use super::sets::Lists;
 use super::shapes::has_two_operands;
 use crate::Interrupt;
 
@@ -49,7 +48,7 @@ impl Aliases {
         let mut finder = Finder {
             function,
             liveness,
-            defs: Lists::new(function.virtuals().len(), &defs),
+            defs: Groups::new(function.virtuals().len(), &defs),
             guests: vec![Vec::new(); function.virtuals().len()],
             aliases: Self::none(function),
         };
@@ -113,7 +112,7 @@ fn copied(function: &Function, instruction: &Instruction) -> Option<[Part; 2]> {
 struct Finder<'a> {
     function: &'a Function,
     liveness: &'a Liveness,
-    defs: Lists<(usize, RegisterOperand)>,
+    defs: Groups<(usize, RegisterOperand)>,
     guests: Vec<Vec<VirtualId>>,
     aliases: Aliases,
 }
@@ -152,7 +151,7 @@ impl Finder<'_> {
     /// Whether a def of one of `writers` changes a lane that one of `others` still needs.
     fn overwrites(&self, writers: &[VirtualId], others: &[VirtualId]) -> bool {
         let in_host = |id: VirtualId, lanes: Lanes| lanes << (2 * self.aliases.host(id).1);
-        writers.iter().flat_map(|id| self.defs.get(id.0)).any(|&(index, def)| {
+        writers.iter().flat_map(|id| self.defs.get(id.index())).any(|&(index, def)| {
             let instructions = self.function.instructions();
             let stays =
                 |[to, from]: [Part; 2]| self.aliases.position(to) == self.aliases.position(from);
@@ -165,7 +164,7 @@ impl Finder<'_> {
             others.iter().any(|&other| {
                 let live_at = |point| self.liveness.lanes_at(VariableId(other.0), point);
                 let also_written =
-                    self.defs.get(other.0).binary_search_by_key(&index, |def| def.0).is_ok();
+                    self.defs.get(other.index()).binary_search_by_key(&index, |def| def.0).is_ok();
                 let live = live_at(Point::after(step))
                     | if is_early { live_at(Point::before(step)) } else { 0 };
                 also_written || in_host(other, live) & written != 0

@@ -6,6 +6,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use mirscope_analysis::DisjointSets;
 use rustc_hash::FxHashMap;
 
 use super::board::Board;
@@ -14,7 +15,6 @@ use super::graph::{Graph, NodeId};
 use super::problem::Place;
 use super::register_set::RegisterSet;
 use super::repair::Repairs;
-use super::sets::DisjointSets;
 use super::timeline::{Interval, Slot};
 use super::webs::{self, runs};
 
@@ -295,7 +295,7 @@ impl Assigner<'_, '_> {
         let nodes_of =
             |part: &[u32]| part.iter().map(|&index| web[index as usize]).collect::<Vec<_>>();
         let mut feasible = vec![RegisterSet::EMPTY; web.len()];
-        for part in parts.lists(0..web.len() as u32).iter() {
+        for part in parts.groups(0..web.len() as u32).iter() {
             feasible[part[0] as usize] = self.feasible(&self.boards, &nodes_of(part));
         }
         links.sort_unstable();
@@ -310,6 +310,6 @@ impl Assigner<'_, '_> {
                 feasible[low as usize] = both;
             }
         }
-        parts.lists(0..web.len() as u32).iter().map(nodes_of).collect()
+        parts.groups(0..web.len() as u32).iter().map(nodes_of).collect()
     }
 }

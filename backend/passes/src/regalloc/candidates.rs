@@ -2,11 +2,11 @@
 
 use std::ops::RangeInclusive;
 
+use mirscope_analysis::{DisjointSets, Groups};
 use rustc_hash::FxHashSet;
 
 use super::graph::{Graph, NodeId};
 use super::problem::{Files, Place};
-use super::sets::{DisjointSets, Lists};
 
 /// Each node that may go from the files `from` to `to` on its own, and the connected ones: in
 /// loops of some depth, outside such loops, and everywhere. Every set has a node that `helps`.
@@ -15,7 +15,7 @@ pub fn candidates(
     from: Files,
     to: Place,
     helps: impl Fn(NodeId) -> bool,
-) -> Lists<NodeId> {
+) -> Groups<NodeId> {
     let mut together = inseparable(graph, to);
     let mut is_stuck = vec![false; graph.nodes.len()];
     for (id, node) in (0..).zip(&graph.nodes) {
@@ -42,7 +42,7 @@ pub fn candidates(
         .collect();
 
     let mut seen = FxHashSet::default();
-    let mut candidates = Lists::default();
+    let mut candidates = Groups::empty();
     let mut add = |joins: &dyn Fn(&RangeInclusive<u8>, bool) -> bool| {
         graph.problem.interrupt.poll();
         let mut sets = together.clone();
@@ -55,9 +55,9 @@ pub fn candidates(
         helpful.iter().for_each(|&id| is_wanted[sets.find(id) as usize] = true);
         let wanted: Vec<_> =
             movable.iter().copied().filter(|&id| is_wanted[sets.find(id) as usize]).collect();
-        for nodes in sets.lists(wanted.into_iter()).iter() {
+        for nodes in sets.groups(wanted.into_iter()).iter() {
             if seen.insert((nodes[0], nodes[nodes.len() - 1], nodes.len())) {
-                candidates.push(nodes);
+                candidates.push_group(nodes);
             }
         }
     };

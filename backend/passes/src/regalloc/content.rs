@@ -1,9 +1,10 @@
 //! Completes the graph: what instructions ask of each node, and what each node holds.
 
+use mirscope_analysis::DisjointSets;
+
 use super::cut::add_link;
 use super::graph::{Content, Graph, Link, MEMORY_COST, NodeId, StoreCosts, Writes};
 use super::problem::Place;
-use super::sets::DisjointSets;
 
 pub fn complete(graph: &mut Graph) {
     constrain_operands(graph);
@@ -35,7 +36,7 @@ fn constrain_operands(graph: &mut Graph) {
             }) as u16
         };
     }
-    graph.units = units.lists(graph.ids());
+    graph.units = units.groups(graph.ids());
     for id in graph.ids() {
         graph.node_mut(id).unit = units.find(id);
     }

@@ -1,10 +1,10 @@
 //! Follows each lane from its reads back to its writes, and cuts that life into nodes.
 
+use mirscope_analysis::{DisjointSets, Groups};
 use smallvec::SmallVec;
 
 use super::graph::{Content, Graph, Link, Node, NodeId, Writes};
 use super::problem::{Access, Effect, Owner, Problem};
-use super::sets::{DisjointSets, Lists};
 use super::timeline::{Interval, Step};
 
 pub fn cut<'a>(problem: &'a Problem<'a>) -> Graph<'a> {
@@ -15,10 +15,10 @@ pub fn cut<'a>(problem: &'a Problem<'a>) -> Graph<'a> {
         links: Vec::with_capacity(2 * positions),
         operand_nodes: vec![0; positions],
         lane_nodes: Vec::with_capacity(problem.lanes.len()),
-        units: Lists::default(),
+        units: Groups::empty(),
         starts: problem.starts.clone(),
         store_costs: Vec::new(),
-        sources: Lists::default(),
+        sources: Groups::empty(),
     };
     let mut cutter = Cutter::new(problem);
     for lane in 0..problem.lanes.len() as u32 {
@@ -105,13 +105,13 @@ impl<'a> Cutter<'a> {
             pieces: Vec::new(),
             cuts: Vec::new(),
             named: Vec::new(),
-            joined: DisjointSets::default(),
+            joined: DisjointSets::new(0),
             piece_nodes: Vec::new(),
         }
     }
 
     fn cut_lane(&mut self, lane: u32, graph: &mut Graph) {
-        let accesses = self.problem.accesses.get(lane);
+        let accesses = self.problem.accesses.get(lane as usize);
         self.gather_events(accesses);
         self.find_live_blocks();
         let is_virtual = matches!(self.problem.lanes[lane as usize].owner, Owner::Virtual(..));

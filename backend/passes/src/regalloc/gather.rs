@@ -1,6 +1,7 @@
 //! Reads the operands of one family of registers into a [`Problem`].
 
 use mirscope_amdgpu::{Opcode, PhysicalRegister, RegisterFile, Subtarget, lowest_lanes};
+use mirscope_analysis::Groups;
 use mirscope_mir::{Function, Instruction, OperandKind, Register, RegisterOperand, VirtualId};
 
 use super::aliases::Aliases;
@@ -9,7 +10,6 @@ use super::exec::{ExecFacts, is_vector};
 use super::machine::Machine;
 use super::problem::{Access, Effect, Family, Lane, Operand, Owner, Place, Problem};
 use super::register_set::{MOST_REGISTERS, RegisterSet, number_of};
-use super::sets::Lists;
 use super::shapes::{changes_mode, has_two_operands, is_repeatable, moved_constant};
 use super::timeline::{Step, Timeline};
 use crate::Interrupt;
@@ -50,7 +50,7 @@ pub fn gather<'a>(input: Input<'a>, machine: &Machine, family: Family) -> Proble
             open,
             unstructured,
             lanes: Vec::new(),
-            accesses: Lists::default(),
+            accesses: Groups::empty(),
             operands: Vec::new(),
             starts: Vec::new(),
             copies: Vec::new(),
@@ -374,7 +374,7 @@ impl<'a, 'f> Gatherer<'a, 'f> {
                 }
             }
         }
-        self.problem.accesses = Lists::new(self.problem.lanes.len(), &self.accesses);
+        self.problem.accesses = Groups::new(self.problem.lanes.len(), &self.accesses);
         self.problem.starts = self.constraints.starts;
         self.problem
     }

@@ -4,12 +4,12 @@
 //! inside blocks. What is live along an edge of the control-flow graph is one node at both of its
 //! ends, so no edge ever needs code.
 
+use mirscope_analysis::Groups;
 use smallvec::{SmallVec, smallvec};
 
 use super::explanation::Cause;
 use super::problem::{Files, Owner, Place, Problem};
 use super::register_set::RegisterSet;
-use super::sets::Lists;
 use super::timeline::{Interval, Slot, Step};
 
 pub type NodeId = u32;
@@ -30,14 +30,14 @@ pub struct Graph<'a> {
     /// The nodes of each lane, as it was first cut.
     pub lane_nodes: Vec<std::ops::Range<NodeId>>,
     /// The nodes that an instruction needs side by side, under the first of them.
-    pub units: Lists<NodeId>,
+    pub units: Groups<NodeId>,
     /// The sets that [`Node::starts`] refers to.
     pub starts: Vec<RegisterSet>,
     /// For each value, what it costs to store it after every def, and wherever it leaves the
     /// registers. Only the lower of the two is paid.
     pub store_costs: Vec<StoreCosts>,
     /// The lists that [`Link::sources`] refers to.
-    pub sources: Lists<NodeId>,
+    pub sources: Groups<NodeId>,
 }
 
 #[derive(Clone)]
@@ -152,7 +152,7 @@ impl Graph<'_> {
 
     /// The sources for computing again on `link`, if all of them are in registers.
     pub fn sources_at_hand(&self, link: &Link) -> Option<&[NodeId]> {
-        let sources = self.sources.get(link.sources?);
+        let sources = self.sources.get(link.sources? as usize);
         sources.iter().all(|&source| self.node(source).place == Place::Main).then_some(sources)
     }
 

@@ -75,7 +75,6 @@ mod rewrite;
 mod round;
 mod rounds;
 mod sequence;
-mod sets;
 mod shapes;
 mod spill;
 #[cfg(test)]

@@ -1,10 +1,10 @@
 //! What one round of allocation has to place, free of MIR's details.
 
 use mirscope_amdgpu::RegisterFile;
+use mirscope_analysis::Groups;
 use mirscope_mir::VirtualId;
 
 use super::register_set::RegisterSet;
-use super::sets::Lists;
 use super::timeline::{Slot, Step, Timeline};
 use crate::Interrupt;
 
@@ -26,7 +26,7 @@ pub struct Problem<'a> {
     pub unstructured: &'a [Step],
     pub lanes: Vec<Lane>,
     /// For each lane, in the order of the steps.
-    pub accesses: Lists<Access>,
+    pub accesses: Groups<Access>,
     /// In the order of the steps.
     pub operands: Vec<Operand>,
     /// The sets that [`Operand::starts`] refers to. The first has all registers.

@@ -33,7 +33,8 @@ pub fn prepare(graph: &mut Graph) {
         if let Some(nodes) =
             sources(graph, recipe).map(around).collect::<Option<SmallVec<[_; 3]>>>()
         {
-            graph.links[index].sources = Some(graph.sources.push(nodes.as_flattened()));
+            graph.links[index].sources = Some(graph.sources.count() as u32);
+            graph.sources.push_group(nodes.as_flattened());
             is_useful[graph.node(link.from).value as usize] = true;
         }
     }
@@ -90,7 +91,7 @@ fn reaching_recipes(graph: &Graph) -> Vec<Option<u32>> {
     let keeps_sources = |id: NodeId, recipe: u32| {
         problem.interrupt.poll();
         sources(graph, recipe).all(|source| {
-            let writes = problem.accesses.get(lane_of(graph, source));
+            let writes = problem.accesses.get(lane_of(graph, source) as usize);
             graph.node(id).intervals.iter().all(|interval| {
                 let from = writes.partition_point(|access| 2 * access.step + 1 < interval.start);
                 let mut during =

@@ -151,7 +151,7 @@ impl Assigner<'_, '_> {
         let node = self.graph.node(id);
         let cuts: f64 = self.graph.links_of(id).map(|link| self.graph.cost_of_cutting(link)).sum();
         if node.pinned || node.rigid {
-            (cuts + MOVE_COST) * MEMORY_COST * self.graph.units.get(node.unit).len() as f64
+            (cuts + MOVE_COST) * MEMORY_COST * self.graph.units.get(node.unit as usize).len() as f64
         } else {
             cuts + self.graph.cost_of_placing(&[id], Place::Away).max(0.0) / 2.0
         }
@@ -172,7 +172,8 @@ impl Assigner<'_, '_> {
     fn evict(&mut self, id: NodeId, slot: Slot) -> Option<Vec<NodeId>> {
         let node = self.graph.node(id);
         node.register?;
-        let nodes = if node.pinned { self.graph.units.get(node.unit).to_vec() } else { vec![id] };
+        let nodes =
+            if node.pinned { self.graph.units.get(node.unit as usize).to_vec() } else { vec![id] };
         for &id in &nodes {
             let lane = self.graph.node(id).lane;
             if self.glued[lane as usize] {

@@ -7,6 +7,8 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use mirscope_analysis::{DisjointSets, Groups};
+
 use super::board::chunks_of;
 use super::candidates::candidates;
 use super::explanation::Cause;
@@ -15,7 +17,6 @@ use super::problem::{Files, Owner, Place};
 use super::profile::{NEVER, Profile};
 use super::recompute;
 use super::register_set::RegisterSet;
-use super::sets::{DisjointSets, Lists};
 use super::timeline::{Interval, Slot};
 
 /// A candidate whose rate has fallen no further than this is taken without a new comparison.
@@ -129,15 +130,15 @@ impl Relief {
         }));
     }
 
-    fn cover(&mut self, graph: &mut Graph, candidates: &Lists<NodeId>) {
+    fn cover(&mut self, graph: &mut Graph, candidates: &Groups<NodeId>) {
         let keyed =
             (0..).zip(candidates.iter()).map(|(index, nodes)| (graph.node(nodes[0]).value, index));
-        let of_value = Lists::new(graph.nodes.len(), &keyed.collect::<Vec<_>>());
+        let of_value = Groups::new(graph.nodes.len(), &keyed.collect::<Vec<_>>());
         let mut nodes = Vec::new();
         let rate = |this: &Self, graph: &Graph, index: u32, nodes: &mut Vec<NodeId>| {
             nodes.clear();
             let remains = |&id: &NodeId| graph.node(id).is_in(this.from);
-            nodes.extend(candidates.get(index).iter().copied().filter(remains));
+            nodes.extend(candidates.get(index as usize).iter().copied().filter(remains));
             let benefit = this.benefit(graph, nodes);
             (benefit > 0).then(|| {
                 let cost = graph.cost_of_placing(nodes, this.to).max(0.0) + MOVE_COST / 64.0;
@@ -146,7 +147,7 @@ impl Relief {
                 ((f64::from(benefit) / cost.sqrt()).to_bits(), Reverse(index))
             })
         };
-        let indices = 0..candidates.iter().count() as u32;
+        let indices = 0..candidates.count() as u32;
         let mut queue: BinaryHeap<_> =
             indices.filter_map(|index| rate(self, graph, index, &mut nodes)).collect();
         while let Some((old_rate, Reverse(index))) = queue.pop()
@@ -168,14 +169,14 @@ impl Relief {
                     self.take_part(graph, node);
                 }
             } else if !was_paid && is_paid(graph) {
-                let cheaper = of_value.get(value).iter();
+                let cheaper = of_value.get(value as usize).iter();
                 queue.extend(cheaper.filter_map(|&other| rate(self, graph, other, &mut nodes)));
             }
         }
     }
 
     /// Moves what saves code by moving, such as the stretch between a reload and a second store.
-    fn extend(&mut self, graph: &mut Graph, candidates: &Lists<NodeId>) {
+    fn extend(&mut self, graph: &mut Graph, candidates: &Groups<NodeId>) {
         for candidate in candidates.iter() {
             let remains = |&id: &NodeId| graph.node(id).is_in(self.from);
             if candidate.iter().any(|&id| graph.node(id).place == self.to) {
@@ -187,7 +188,7 @@ impl Relief {
         }
     }
 
-    fn put_back(&mut self, graph: &mut Graph, candidates: &Lists<NodeId>) {
+    fn put_back(&mut self, graph: &mut Graph, candidates: &Groups<NodeId>) {
         let origins = std::mem::take(&mut self.origins);
         let to = self.to;
         let saving = |graph: &Graph, excess: &Profile, candidate: &[NodeId]| {
@@ -226,7 +227,7 @@ impl Relief {
 
     /// The connected parts of what was spilled that cross no full slot. Putting one back moves
     /// stores past a join, or reloads ahead of a branch, where one does the work of several.
-    fn stretches_with_room(&self, graph: &Graph) -> Lists<NodeId> {
+    fn stretches_with_room(&self, graph: &Graph) -> Groups<NodeId> {
         let has_room = |id: NodeId| {
             let node = graph.node(id);
             node.is_in_memory()
@@ -243,7 +244,7 @@ impl Relief {
         {
             stretches.join(link.from, link.to);
         }
-        stretches.lists(graph.ids().filter(|&id| has_room[id as usize]))
+        stretches.groups(graph.ids().filter(|&id| has_room[id as usize]))
     }
 
     /// Moves `nodes`, unless there is no room where they go.

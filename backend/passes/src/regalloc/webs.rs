@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use mirscope_analysis::DisjointSets;
 use rustc_hash::FxHashMap;
 
 use super::graph::{Content, Graph, NodeId};
 use super::problem::Place;
-use super::sets::DisjointSets;
 use super::timeline::Slot;
 
 /// A coalesced web stays narrow enough to find room.
@@ -40,8 +40,8 @@ pub fn gather(graph: &mut Graph, glued: &[bool]) -> Vec<Vec<NodeId>> {
             }
         }
     }
-    let lists = sets.lists(graph.ids().filter(|&id| is_open(graph, id)));
-    let mut webs: Vec<Web> = lists.iter().map(Web::new).collect();
+    let groups = sets.groups(graph.ids().filter(|&id| is_open(graph, id)));
+    let mut webs: Vec<Web> = groups.iter().map(Web::new).collect();
     let mut web_of = vec![0; graph.nodes.len()];
     for (index, web) in webs.iter().enumerate() {
         web.nodes.iter().for_each(|&id| web_of[id as usize] = index);
