@@ -2,10 +2,11 @@
 
 use mirscope_amdgpu::{Gpu, Matrix, MatrixModifiers, WaveSize};
 use mirscope_report::layout::{LayoutReport, LayoutRequestError};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 /// The same names serve as options and in queries.
-#[derive(Clone, Copy, clap::Args, Deserialize)]
+#[derive(Clone, Copy, clap::Args, Deserialize, JsonSchema)]
 pub struct LayoutOptions {
     /// The GPU, such as gfx942
     #[arg(long, value_name = "GPU")]
@@ -45,7 +46,7 @@ impl LayoutOptions {
     }
 }
 
-#[derive(Clone, Copy, clap::ValueEnum, Deserialize)]
+#[derive(Clone, Copy, clap::ValueEnum, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum LayoutFormat {
     Text,

@@ -4,10 +4,12 @@ use mirscope_mir::Function;
 use mirscope_passes::regalloc::Limits;
 use mirscope_passes::{Interrupt, Options, Pass, Release, Remark};
 use mirscope_report::GpuChoice;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// The same names serve as options, in requests and in the store.
-#[derive(Clone, PartialEq, Eq, Hash, clap::Args, Serialize, Deserialize)]
+/// Passes to run, with their options.
+// The same names serve as options, in requests and in the store.
+#[derive(Clone, PartialEq, Eq, Hash, clap::Args, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Recipe {
     /// The passes to run, in order
@@ -33,7 +35,7 @@ pub struct Recipe {
 }
 
 /// One of a recipe's numbers, described for a form.
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Setting {
     name: &'static str,
     label: &'static str,

@@ -2,11 +2,14 @@
 
 use mirscope_amdgpu::{Gpu, WaveSize};
 use mirscope_report::Options;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// The same names serve as options, in queries and in the store. What is left out comes from the
 /// file.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, clap::Args, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Default, PartialEq, Eq, Hash, clap::Args, Serialize, Deserialize, JsonSchema,
+)]
 pub struct Target {
     /// The GPU, such as gfx942 [default: from the file]
     #[arg(long, value_name = "GPU")]

@@ -1,11 +1,14 @@
-//! The command line. Only serving starts an async runtime or opens the database.
+//! The command line. Only `serve`, `token` and `backup` start an async runtime or open the database.
 
 mod analyze;
+mod data;
 mod io;
 mod layout;
+mod log;
 mod run;
 mod serve;
 mod test;
+mod token;
 
 use std::process::ExitCode;
 
@@ -17,10 +20,12 @@ pub fn main() -> ExitCode {
     let outcome = match arguments.command {
         None => arguments.open.run(),
         Some(Command::Analyze(analyze)) => analyze.run(),
+        Some(Command::Backup(backup)) => backup.run(),
         Some(Command::Layout(layout)) => layout.run(),
         Some(Command::Run(run)) => run.run(),
         Some(Command::Serve(serve)) => serve.run(),
         Some(Command::Test(test)) => test.run(),
+        Some(Command::Token(token)) => token.run(),
     };
     let outcome = outcome.unwrap_or_else(|error| {
         io::complain(format_args!("error: {error:#}"));
@@ -51,6 +56,10 @@ enum Command {
     Test(test::Test),
     /// Show which register, lane and bits hold each element of a matrix instruction
     Layout(layout::Layout),
+    /// Make, list and revoke the service's tokens
+    Token(token::Token),
+    /// Copy the service's data, also while it runs
+    Backup(data::Backup),
 }
 
 /// The exit status.

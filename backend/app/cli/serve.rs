@@ -1,29 +1,26 @@
 //! `mirscope serve`, and `mirscope FILE...`.
 
-use std::io::{ErrorKind, IsTerminal, Write};
+use std::io::{ErrorKind, Write};
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
-use axum::serve::ListenerExt;
 use mirscope_input::bundle::Member;
 use tokio::net::TcpListener;
 use tokio::runtime::Runtime;
-use tracing_subscriber::filter::{LevelFilter, Targets};
-use tracing_subscriber::prelude::*;
 
+use super::data::Data;
+use super::log::Log;
 use super::{Outcome, io};
 use crate::llc::Llc;
 use crate::service::{Limits, NewFile, Service};
 use crate::store::Store;
 use crate::target::Target;
+use crate::web::{self, Access};
 
 const USUAL_ADDRESS: (Ipv4Addr, u16) = (Ipv4Addr::LOCALHOST, 8080);
-
-/// How long requests in progress get to finish after a signal to stop.
-const GRACE: Duration = Duration::from_secs(5);
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Service")]
@@ -31,16 +28,19 @@ pub struct Serve {
     /// The address to listen on [default: 127.0.0.1:8080]
     #[arg(long, env = "MIRSCOPE_LISTEN", value_name = "ADDRESS:PORT")]
     listen: Option<String>,
-    /// The folder of the database [default: mirscope in your data folder]
-    #[arg(long, env = "MIRSCOPE_DATA", value_name = "DIR")]
-    data: Option<PathBuf>,
+    #[command(flatten)]
+    data: Data,
+    /// Delete uploads at this age, such as 30d [default: never]
+    #[arg(long, env = "MIRSCOPE_EXPIRE_AFTER", value_name = "AGE", value_parser = parse_age)]
+    expire_after: Option<Duration>,
+    #[command(flatten)]
+    llc: Llc,
+    #[command(flatten)]
+    access: Access,
     #[command(flatten)]
     limits: Limits,
     #[command(flatten)]
-    llc: Llc,
-    /// How much to log: off, error, warn, info, or debug for a line for each request
-    #[arg(long, env = "MIRSCOPE_LOG", value_name = "LEVEL", default_value = "info")]
-    log: LevelFilter,
+    log: Log,
 }
 
 #[derive(clap::Args)]
@@ -63,16 +63,7 @@ impl Serve {
     }
 
     fn serve(self, visit: Option<Visit>) -> Result<Outcome> {
-        // Libraries log only their warnings, which keeps requests' contents out of the log.
-        let levels = Targets::new()
-            .with_default(self.log.min(LevelFilter::WARN))
-            .with_target("mirscope", self.log);
-        let format = tracing_subscriber::fmt::layer().with_ansi(std::io::stderr().is_terminal());
-        tracing_subscriber::registry()
-            .with(format.with_writer(std::io::stderr))
-            .with(levels)
-            .init();
-
+        self.log.start();
         let runtime = Runtime::new()?;
         let result = runtime.block_on(self.serve_until_stopped(visit));
         // A long computation has nothing to save, so it is not waited for.
@@ -85,36 +76,44 @@ impl Serve {
             "cannot listen on that address; choose another with --listen, such as 127.0.0.1:8081",
         )?;
         let address = listener.local_addr()?;
-        let folder = self.data.map_or_else(usual_data_folder, Ok)?;
+        let folder = self.data.folder()?;
         let mut service = Service::new(Store::open(&folder).await?, self.limits);
         service.llc = self.llc;
         let service = Arc::new(service);
         let stop = stop_signal()?;
 
+        let is_local = self.access.is_local(address.ip());
+        let router = web::router(service.clone(), self.access.clone(), address.ip())?;
+
         let mut link = format!("http://{}", reachable(address));
         let open_browser = visit.as_ref().is_some_and(|visit| visit.open_browser);
         if let Some(Visit { files, target, .. }) = visit {
-            link += &format!("/u/{}", service.create_upload(files, target).await?);
+            link += &format!("/u/{}", service.create_upload(files, target, None).await?.id);
         }
         tracing::info!("listening on {address}, with data in {}; Ctrl-C stops", folder.display());
-        if !address.ip().is_loopback() {
-            tracing::warn!("anyone who can reach {address} can upload; there is no signing in");
+        if !is_local && self.access.anonymous {
+            tracing::warn!("everyone who reaches the service can upload, and list its projects");
+        } else if !is_local && service.store.tokens().await?.is_empty() {
+            let option = self.data.as_option();
+            tracing::warn!(
+                "uploading needs a token; make one with `mirscope token create{option}`"
+            );
         }
         io::print(|output| writeln!(output, "{link}"))?;
         if open_browser && open::that_detached(&link).is_err() {
             tracing::warn!("found no browser to start; open the link yourself");
         }
 
-        let router = crate::web::router(service.clone(), address.ip());
-        // Without this, the last piece of a compressed reply waits 40 ms for an acknowledgement.
-        let listener = listener.tap_io(|connection| _ = connection.set_nodelay(true));
-        let (stopping, stopped) = tokio::sync::oneshot::channel();
-        let server =
-            axum::serve(listener, router).with_graceful_shutdown(async { _ = stopped.await });
-        let server = tokio::spawn(server.into_future());
-        stop.await;
-        _ = stopping.send(());
-        _ = tokio::time::timeout(GRACE, server).await;
+        let expire = async {
+            match self.expire_after {
+                Some(age) => service.expire_uploads(age).await,
+                None => std::future::pending().await,
+            }
+        };
+        tokio::select! {
+            () = web::serve(listener, router, self.limits.silence(), stop) => {}
+            () = expire => {}
+        }
         service.store.close().await;
         Ok(())
     }
@@ -158,14 +157,14 @@ struct Visit {
     open_browser: bool,
 }
 
-fn usual_data_folder() -> Result<PathBuf> {
-    let folders = directories::ProjectDirs::from("", "", "mirscope")
-        .context("you have no home folder; say where to keep data with --data")?;
-    Ok(folders.data_local_dir().to_owned())
+/// 0 reads as "never" to some, and would delete everything.
+fn parse_age(text: &str) -> Result<Duration> {
+    let age = Some(humantime::parse_duration(text)?).filter(|age| age.as_secs() > 0);
+    age.context("to keep uploads for ever, leave the option out")
 }
 
 /// Browsers refuse 0.0.0.0.
-fn reachable(mut address: SocketAddr) -> SocketAddr {
+pub fn reachable(mut address: SocketAddr) -> SocketAddr {
     if address.ip().is_unspecified() {
         address.set_ip(Ipv4Addr::LOCALHOST.into());
     }

@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 
-use axum::body::Bytes;
 use mirscope_report::FunctionAnalysis;
 
-use super::{FunctionRef, Origin, Service, Upload};
+use super::{Derived, FunctionRef, Origin, Service, Upload};
 use crate::error::{Error, Result};
 use crate::store::{FunctionId, Id, StoredComparison};
 use crate::target::Target;
@@ -17,12 +16,13 @@ pub struct Versions {
 }
 
 impl Service {
-    /// Where only one side names its function, the other takes its namesake, or its only one.
-    pub async fn create_comparison(
+    /// The comparison of two functions, which is not stored yet. Where only one side names its
+    /// function, the other takes its namesake, or its only one.
+    pub async fn pair(
         &self,
         sides: [(Id, Option<u32>); 2],
         target: Target,
-    ) -> Result<Id> {
+    ) -> Result<StoredComparison> {
         let uploads = [self.upload(sides[0].0).await?, self.upload(sides[1].0).await?];
         let choose = |side: usize| {
             let (upload, function) = sides[side];
@@ -35,12 +35,11 @@ impl Service {
             };
             Ok::<_, Error>(FunctionId { upload, function })
         };
-        self.store
-            .insert_comparison(StoredComparison { versions: [choose(0)?, choose(1)?], target })
-            .await
+        Ok(StoredComparison { versions: [choose(0)?, choose(1)?], target })
     }
 
     pub async fn versions(&self, id: Id) -> Result<Versions> {
+        self.require_not_gone(id).await?;
         let stored = self.store.comparison(id).await?;
         let [before, after] = stored.versions.map(|version| self.upload(version.upload));
         Ok(Versions { stored, uploads: tokio::try_join!(before, after)?.into() })
@@ -52,9 +51,13 @@ impl Service {
         id: Id,
         key: String,
         compute: impl FnOnce(&Versions) -> Result<Vec<u8>> + Send + 'static,
-    ) -> Result<Bytes> {
+    ) -> Result<Derived> {
         let key = (id, Target::default(), format!("comparison {key}"));
-        self.reply(key, self.versions(id), move |versions| compute(&versions)).await
+        let input = async {
+            let versions = self.versions(id).await?;
+            Ok((versions.uploads.iter().map(|it| it.text_bytes()).sum(), versions))
+        };
+        self.reply(key, input, move |versions| compute(&versions)).await
     }
 }
 

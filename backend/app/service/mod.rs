@@ -3,38 +3,46 @@
 //! Whatever is derived lives in bounded caches in memory. They end with the process, so they never
 //! outlast the version of the analysis that filled them.
 
+mod caches;
 mod comparisons;
+mod deletion;
+mod derived;
 mod limits;
 mod passes;
+mod queue;
 mod upload;
 mod workers;
 
 use std::pin::Pin;
 use std::sync::Arc;
 
-use axum::body::Bytes;
 use mirscope_report::Options;
 use moka::future::Cache;
-use moka::policy::EvictionPolicy;
 use rayon::prelude::*;
 
 use crate::error::{Error, Result};
 use crate::llc::Llc;
-use crate::store::{Id, PassRun, Source, Store, StoredFile, StoredUpload};
+use crate::project::Project;
+use crate::store::{Id, NewUpload, PassRun, Receipt, Source, Store, StoredFile};
 use crate::target::Target;
+pub use caches::sized_cache;
 pub use comparisons::Versions;
+use deletion::Standing;
+pub use derived::Derived;
 pub use limits::Limits;
 pub use passes::Origin;
+pub use queue::{PROGRESS_KEY, Progress, Queue};
 pub use upload::{FunctionRef, NewFile, Upload};
-use workers::Workers;
+pub use workers::{Job, Workers};
 
 pub struct Service {
     pub limits: Limits,
     pub store: Store,
     pub llc: Llc,
-    workers: Workers,
+    pub workers: Workers,
+    standing: Standing,
     uploads: Cache<UploadKey, Arc<Upload>>,
-    replies: Cache<ReplyKey, Bytes>,
+    replies: Cache<ReplyKey, Derived>,
 }
 
 /// A result is known by its run, which has no id until it has succeeded.
@@ -47,26 +55,50 @@ enum UploadKey {
 type ReplyKey = (Id, Target, String);
 
 impl Service {
-    pub fn new(store: Store, limits: Limits) -> Service {
-        let capacity = limits.cache_bytes();
+    pub fn new(mut store: Store, limits: Limits) -> Service {
+        store.capacity_mib = limits.storage_mib;
+        // The last sixteenth is for compressed replies.
+        let share = limits.cache_bytes() / 16;
         Service {
             limits,
             store,
             llc: Llc::default(),
-            workers: Workers::new(),
-            uploads: cache(capacity / 4 * 3, |upload: &Arc<Upload>| upload.memory_estimate()),
-            replies: cache(capacity / 4, Bytes::len),
+            workers: Workers::new(limits),
+            standing: Standing::new(),
+            uploads: sized_cache(share * 12, |upload: &Arc<Upload>| upload.memory_estimate()),
+            replies: sized_cache(share * 3, |reply: &Derived| reply.body.len()),
         }
     }
 
+    pub fn cached_bytes(&self) -> u64 {
+        (self.uploads.weighted_size() + self.replies.weighted_size()) * 1024
+    }
+
     /// Stores `files`, unless nothing in them can be read. They are on disk when this returns.
-    pub async fn create_upload(&self, files: Vec<NewFile>, target: Target) -> Result<Id> {
+    pub async fn create_upload(
+        &self,
+        files: Vec<NewFile>,
+        target: Target,
+        project: Option<Project>,
+    ) -> Result<Receipt> {
+        let (upload, files) = self.read_new(files, target).await?;
+        let receipt = self.store.insert_upload(NewUpload { target, files, project }).await?;
+        self.uploads.insert(UploadKey::Files(receipt.id), Arc::new(upload)).await;
+        Ok(receipt)
+    }
+
+    async fn read_new(
+        &self,
+        files: Vec<NewFile>,
+        target: Target,
+    ) -> Result<(Upload, Vec<StoredFile>)> {
+        let size: usize = files.iter().map(|file| file.bytes.len()).sum();
         self.limits.check_file_count(files.len())?;
-        self.limits.check_upload_size(files.iter().map(|file| file.bytes.len() as u64).sum())?;
+        self.limits.check_upload_size(size as u64)?;
         files.iter().try_for_each(|file| self.limits.check_file_name(&file.name))?;
 
         let llc = self.llc.clone();
-        let prepare = move || {
+        let prepare = self.workers.run(Job::reading(size), move |_| {
             let pack = |file: &NewFile| {
                 Ok(StoredFile { name: file.name.clone(), source: Source::pack(&file.bytes)? })
             };
@@ -75,45 +107,42 @@ impl Service {
             let upload = Upload::read(files, target, &llc);
             upload.require_something_readable()?;
             Ok((upload, packed?))
-        };
-        let (upload, stored) = self.workers.run(prepare).await?;
-        let id = self.store.insert_files(target, stored).await?;
-        self.uploads.insert(UploadKey::Files(id), Arc::new(upload)).await;
-        Ok(id)
+        });
+        prepare.await
     }
 
     /// Boxed, because the result of passes needs its input in turn.
     pub fn upload(&self, id: Id) -> Pin<Box<dyn Future<Output = Result<Arc<Upload>>> + Send + '_>> {
         Box::pin(async move {
+            self.require_not_gone(id).await?;
             if let Some(upload) = self.uploads.get(&UploadKey::Files(id)).await {
                 return Ok(upload);
             }
-            let (target, files) = match self.store.upload(id).await? {
-                StoredUpload::Files(target, files) => (target, files),
-                StoredUpload::Result(run) => return self.result_of(run).await,
+            if let Some(run) = self.store.pass_run(id).await? {
+                return self.result_of(run).await;
+            }
+            let read = async {
+                let (target, files) = self.store.files(id).await?;
+                let llc = self.llc.clone();
+                let job = Job::reading(files.iter().map(|file| file.source.size()).sum());
+                let read = self.workers.run(job, move |_| {
+                    let files = files.into_par_iter().map(unpack).collect::<Result<Vec<_>>>()?;
+                    Ok(Arc::new(Upload::read(files, target, &llc)))
+                });
+                read.await
             };
-            let llc = self.llc.clone();
-            let read = self.workers.run(move || {
-                let files = files.into_par_iter().map(unpack).collect::<Result<Vec<_>>>()?;
-                Ok(Arc::new(Upload::read(files, target, &llc)))
-            });
             Ok(self.uploads.try_get_with(UploadKey::Files(id), read).await?)
         })
     }
 
     /// The file at `position` in an upload, as it was sent or as passes made it.
     pub async fn source(&self, id: Id, position: usize) -> Result<NewFile> {
-        let missing = |count: usize| {
-            Error::NotFound(format!("This upload's files are numbered 0 to {}.", count - 1))
-        };
-        match self.store.upload(id).await? {
-            StoredUpload::Files(_, files) => {
-                let count = files.len();
-                let file = files.into_iter().nth(position).ok_or_else(|| missing(count))?;
-                self.workers.run(|| unpack(file)).await
-            }
-            StoredUpload::Result(_) => self.text(id, position).await,
+        self.require_not_gone(id).await?;
+        if self.store.pass_run(id).await?.is_some() {
+            return self.text(id, position).await;
         }
+        let file = self.store.file(id, position).await?;
+        self.workers.run(Job::analysis(file.source.size()), |_| unpack(file)).await
     }
 
     /// The text that the line numbers of the document at `position` refer to. It may have come out
@@ -137,43 +166,36 @@ impl Service {
         target: Target,
         key: String,
         compute: impl FnOnce(&Upload, Options) -> Result<Vec<u8>> + Send + 'static,
-    ) -> Result<Bytes> {
-        self.reply((id, target, key), self.upload(id), move |upload| {
+    ) -> Result<Derived> {
+        let input = async { self.upload(id).await.map(|upload| (upload.text_bytes(), upload)) };
+        self.reply((id, target, key), input, move |upload| {
             compute(&upload, target.or(upload.target).options())
         })
         .await
     }
 
+    /// `input` comes with the size of its text.
     async fn reply<Input: Send + 'static>(
         &self,
         key: ReplyKey,
-        input: impl Future<Output = Result<Input>>,
+        input: impl Future<Output = Result<(usize, Input)>>,
         compute: impl FnOnce(Input) -> Result<Vec<u8>> + Send + 'static,
-    ) -> Result<Bytes> {
+    ) -> Result<Derived> {
+        self.require_not_gone(key.0).await?;
+        if let Some(reply) = self.replies.get(&key).await {
+            return Ok(reply);
+        }
         let derive = async {
-            let input = input.await?;
-            let body = self.workers.run(|| compute(input)).await?;
+            let (text_bytes, input) = input.await?;
             // Boxed to shed spare capacity, which the cache would not count.
-            Ok::<_, Error>(Bytes::from(body.into_boxed_slice()))
+            let work = |_: &_| Ok(Derived::new(compute(input)?.into_boxed_slice().into()));
+            self.workers.run(Job::analysis(text_bytes), work).await
         };
-        Ok(self.replies.try_get_with(key, derive).await?)
+        // Boxed, so that a reply from the cache does not carry this large future about.
+        Ok(Box::pin(self.replies.try_get_with(key, derive)).await?)
     }
 }
 
 fn unpack(file: StoredFile) -> Result<NewFile> {
     Ok(NewFile { bytes: file.source.unpack()?.into(), name: file.name })
-}
-
-fn cache<K, V>(capacity_bytes: u64, size: fn(&V) -> usize) -> Cache<K, V>
-where
-    K: std::hash::Hash + Eq + Send + Sync + 'static,
-    V: Clone + Send + Sync + 'static,
-{
-    // Weights are in KiB, rounded up to pay for the key. The newest entry is the likeliest to be
-    // asked for, so it must not be turned away in favour of popular ones.
-    Cache::builder()
-        .eviction_policy(EvictionPolicy::lru())
-        .max_capacity(capacity_bytes / 1024)
-        .weigher(move |_, value| u32::try_from(size(value) / 1024 + 1).unwrap_or(u32::MAX))
-        .build()
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use mirscope_passes::{Interrupt, Remark};
 
-use super::{Service, Upload, UploadKey};
+use super::{Job, Service, Upload, UploadKey};
 use crate::error::{Error, Result};
 use crate::store::{FunctionId, Id, PassRun, StoredComparison};
 
@@ -29,16 +29,18 @@ impl Service {
     }
 
     pub(super) async fn result_of(&self, run: PassRun) -> Result<Arc<Upload>> {
+        self.require_not_gone(run.input.upload).await?;
         let key = UploadKey::Result(run.clone());
         let compute = async {
             let input = self.upload(run.input.upload).await?;
-            self.workers.run(move || make_result(&input, run).map(Arc::new)).await
+            let job = Job::passes(&run.recipe.pass_names(), input.text_bytes());
+            self.workers.run(job, move |stop| make_result(&input, run, stop).map(Arc::new)).await
         };
         Ok(self.uploads.try_get_with(key, compute).await?)
     }
 }
 
-fn make_result(upload: &Upload, run: PassRun) -> Result<Upload> {
+fn make_result(upload: &Upload, run: PassRun, stop: &Interrupt) -> Result<Upload> {
     let earlier = upload.origin.as_ref().map_or(0, |origin| origin.pass_count);
     let pass_count = earlier + run.recipe.passes.len();
     if run.recipe.passes.is_empty() || pass_count > LONGEST_CHAIN {
@@ -54,7 +56,7 @@ fn make_result(upload: &Upload, run: PassRun) -> Result<Upload> {
     let mut function = input.function.clone();
     let remarks = run
         .recipe
-        .apply(input.document.name(), &mut function, gpu, &Interrupt::default())
+        .apply(input.document.name(), &mut function, gpu, stop)
         .map_err(Error::Unusable)?;
 
     // Read back, the result has the same lines and the same figures as its download.

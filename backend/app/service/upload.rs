@@ -128,6 +128,10 @@ impl Upload {
         }
     }
 
+    pub fn text_bytes(&self) -> usize {
+        self.documents.iter().map(|it| it.module().source.text().len()).sum()
+    }
+
     pub(super) fn memory_estimate(&self) -> usize {
         // The printings of a dump that are looked at take about as much as its text.
         // What a test expects takes a few times as much.

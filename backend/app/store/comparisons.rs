@@ -15,6 +15,20 @@ pub struct StoredComparison {
 }
 
 impl Store {
+    pub async fn find_comparison(&self, comparison: StoredComparison) -> Result<Option<Id>> {
+        let [before, after] = comparison.versions;
+        let find = sqlx::query_scalar(
+            "SELECT id FROM comparisons WHERE before_id = ? AND before_function = ?
+             AND after_id = ? AND after_function = ? AND target = ?",
+        )
+        .bind(before.upload)
+        .bind(before.function)
+        .bind(after.upload)
+        .bind(after.function)
+        .bind(Json(comparison.target));
+        Ok(find.fetch_optional(&self.readers).await?)
+    }
+
     /// The same comparison always gets the same id.
     pub async fn insert_comparison(&self, comparison: StoredComparison) -> Result<Id> {
         let [before, after] = comparison.versions;

@@ -3,15 +3,18 @@
 use std::fmt;
 use std::str::FromStr;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use sqlx::types::Uuid;
 
 use crate::error::{Error, Result};
 
 /// 128 random bits, written as 32 hexadecimal digits. Knowing one is the permission to read what
-/// it names, so it has no `Debug` by which it could slip into a log. `Uuid` only holds the bits:
-/// none of them is spent on a version.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, sqlx::Type)]
+/// it names.
+// It has no `Debug` by which it could slip into a log. `Uuid` only holds the bits: none of them is
+// spent on a version.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, JsonSchema, sqlx::Type)]
+#[schemars(with = "String", extend("pattern" = "^[0-9a-f]{32}$"))]
 #[sqlx(transparent)]
 pub struct Id(Uuid);
 

@@ -20,8 +20,13 @@ impl Source {
         Ok(Source { sha256: Sha256::digest(bytes).to_vec(), size: bytes.len() as i64, zstd })
     }
 
+    /// Of the bytes when they are unpacked.
+    pub fn size(&self) -> usize {
+        self.size as usize
+    }
+
     pub fn unpack(&self) -> Result<Vec<u8>> {
-        zstd::bulk::decompress(&self.zstd, self.size as usize).map_err(Error::internal)
+        zstd::bulk::decompress(&self.zstd, self.size()).map_err(Error::internal)
     }
 
     /// Stores the bytes unless they are there already, and gives their row.

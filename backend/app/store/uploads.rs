@@ -1,16 +1,25 @@
 //! Storing and finding uploads.
 
+use sqlx::SqliteConnection;
 use sqlx::types::Json;
 
-use super::{Id, Source, Store};
+use super::{Id, Secret, Source, Store};
 use crate::error::{Error, Result};
+use crate::project::Project;
 use crate::recipe::Recipe;
 use crate::target::Target;
 
-pub enum StoredUpload {
-    Files(Target, Vec<StoredFile>),
-    /// What passes make of another upload's function.
-    Result(PassRun),
+pub struct NewUpload {
+    pub target: Target,
+    pub files: Vec<StoredFile>,
+    /// Whose tokens may delete it.
+    pub project: Option<Project>,
+}
+
+/// What only the uploader learns.
+pub struct Receipt {
+    pub id: Id,
+    pub delete_secret: Secret,
 }
 
 #[derive(sqlx::FromRow)]
@@ -34,17 +43,18 @@ pub struct PassRun {
     pub recipe: Recipe,
 }
 
-impl Store {
-    pub async fn insert_files(&self, target: Target, files: Vec<StoredFile>) -> Result<Id> {
-        let id = Id::random()?;
-        let mut transaction = self.writer.begin().await?;
-        sqlx::query("INSERT INTO uploads (id, target) VALUES (?, ?)")
+impl NewUpload {
+    pub(super) async fn insert(self, connection: &mut SqliteConnection) -> Result<Receipt> {
+        let (id, delete_secret) = (Id::random()?, Secret::random("delete")?);
+        sqlx::query("INSERT INTO uploads (id, target, delete_sha256, project) VALUES (?, ?, ?, ?)")
             .bind(id)
-            .bind(Json(target))
-            .execute(&mut *transaction)
+            .bind(Json(self.target))
+            .bind(delete_secret.sha256())
+            .bind(self.project)
+            .execute(&mut *connection)
             .await?;
-        for (position, file) in (0u32..).zip(files) {
-            let source_id = file.source.insert(&mut transaction).await?;
+        for (position, file) in (0u32..).zip(self.files) {
+            let source_id = file.source.insert(connection).await?;
             sqlx::query(
                 "INSERT INTO upload_files (upload_id, position, name, source_id)
                  VALUES (?, ?, ?, ?)",
@@ -53,11 +63,18 @@ impl Store {
             .bind(position)
             .bind(file.name)
             .bind(source_id)
-            .execute(&mut *transaction)
+            .execute(&mut *connection)
             .await?;
         }
-        transaction.commit().await?;
-        Ok(id)
+        Ok(Receipt { id, delete_secret })
+    }
+}
+
+impl Store {
+    pub async fn insert_upload(&self, upload: NewUpload) -> Result<Receipt> {
+        let mut transaction = self.begin().await?;
+        let receipt = upload.insert(&mut transaction).await?;
+        self.commit(transaction).await.and(Ok(receipt))
     }
 
     /// The same run always gets the same id.
@@ -75,28 +92,52 @@ impl Store {
         self.insert_returning_id(insert).await
     }
 
-    pub async fn upload(&self, id: Id) -> Result<StoredUpload> {
+    /// How to make the upload, if it is what passes make of another's function.
+    pub async fn pass_run(&self, id: Id) -> Result<Option<PassRun>> {
         let (Json(target), input, function, recipe) = sqlx::query_as(
             "SELECT target, input_id, input_function, recipe FROM uploads WHERE id = ?",
         )
         .bind(id)
         .fetch_optional(&self.readers)
         .await?
-        .ok_or_else(|| {
-            Error::NotFound("This service has no upload with that id. Check the link.".into())
-        })?;
-        if let (Some(upload), Some(function), Some(Json(recipe))) = (input, function, recipe) {
-            let input = FunctionId { upload, function };
-            return Ok(StoredUpload::Result(PassRun { input, target, recipe }));
-        }
+        .ok_or_else(missing)?;
+        let (Some(upload), Some(function), Some(Json(recipe))) = (input, function, recipe) else {
+            return Ok(None);
+        };
+        Ok(Some(PassRun { input: FunctionId { upload, function }, target, recipe }))
+    }
+
+    /// Of an upload that is known to have had files.
+    pub async fn files(&self, id: Id) -> Result<(Target, Vec<StoredFile>)> {
         let files = sqlx::query_as(
             "SELECT name, sha256, size, zstd
              FROM upload_files JOIN sources ON sources.id = source_id
              WHERE upload_id = ? ORDER BY position",
-        )
-        .bind(id)
-        .fetch_all(&self.readers)
-        .await?;
-        Ok(StoredUpload::Files(target, files))
+        );
+        let files = files.bind(id).fetch_all(&self.readers).await?;
+        // Asked second, this also shows that the files were read before any deletion.
+        let target = sqlx::query_scalar("SELECT target FROM uploads WHERE id = ?").bind(id);
+        let Json(target) = target.fetch_optional(&self.readers).await?.ok_or(Error::Gone)?;
+        Ok((target, files))
     }
+
+    pub async fn file(&self, id: Id, position: usize) -> Result<StoredFile> {
+        let file = sqlx::query_as(
+            "SELECT name, sha256, size, zstd
+             FROM upload_files JOIN sources ON sources.id = source_id
+             WHERE upload_id = ? AND position = ?",
+        );
+        let file = file.bind(id).bind(i64::try_from(position).unwrap_or(-1));
+        if let Some(file) = file.fetch_optional(&self.readers).await? {
+            return Ok(file);
+        }
+        let last = sqlx::query_scalar("SELECT max(position) FROM upload_files WHERE upload_id = ?");
+        let last: Option<u32> = last.bind(id).fetch_one(&self.readers).await?;
+        let last = last.ok_or(Error::Gone)?;
+        Err(Error::NotFound(format!("This upload's files are numbered 0 to {last}.")))
+    }
+}
+
+pub(super) fn missing() -> Error {
+    Error::NotFound("This service has no upload with that id. Check the link.".into())
 }

@@ -1,7 +1,5 @@
 //! Who is refused, and how failures look.
 
-use std::net::Ipv4Addr;
-
 use axum::http::Request;
 
 use crate::MISTAKES;
@@ -27,7 +25,7 @@ async fn a_loopback_service_answers_only_to_loopback_names() {
 
 #[tokio::test]
 async fn a_service_for_the_network_answers_to_any_name() {
-    let site = Site::open(tempfile::tempdir().unwrap(), Ipv4Addr::UNSPECIFIED.into()).await;
+    let site = Site::with("--address 0.0.0.0 --anonymous").await;
     let request = Request::post("/api/v1/uploads").header("host", "team.example");
     let reply = site.send(request, MISTAKES).await;
     assert_eq!(reply.json()["url"], format!("http://team.example/u/{}", reply.id()));

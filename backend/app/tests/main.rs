@@ -1,7 +1,9 @@
 //! Tests of the router in process, and of the binary as a user runs it.
 
+mod access;
 mod analyze;
 mod comparisons;
+mod deletion;
 mod explorer;
 mod guards;
 mod inputs;
@@ -10,6 +12,7 @@ mod lit;
 mod pages;
 mod passes;
 mod process;
+mod rest;
 mod serving;
 mod site;
 mod uploads;

@@ -1,13 +1,15 @@
 //! The router on an empty store, and short ways to call it.
 
-use std::net::{IpAddr, Ipv4Addr};
+use std::net::IpAddr;
 use std::sync::Arc;
 
 use axum::Router;
 use axum::body::{Body, Bytes};
 use axum::http::{HeaderMap, Request, request};
+use clap::Parser;
 use mirscope::service::{Limits, Service};
 use mirscope::store::Store;
+use mirscope::web::Access;
 use serde_json::Value;
 use sqlx::sqlite::{SqliteConnectOptions, SqlitePool};
 use tempfile::TempDir;
@@ -15,7 +17,9 @@ use tower::ServiceExt;
 
 pub struct Site {
     router: Router,
-    folder: TempDir,
+    pub service: Arc<Service>,
+    pub folder: TempDir,
+    pub token: Option<String>,
 }
 
 pub struct Reply {
@@ -24,21 +28,46 @@ pub struct Reply {
     pub body: Bytes,
 }
 
+#[derive(Parser)]
+struct Flags {
+    /// Only what the router is told: nothing listens.
+    #[arg(long, default_value = "127.0.0.1")]
+    address: IpAddr,
+    #[command(flatten)]
+    access: Access,
+    #[command(flatten)]
+    limits: Limits,
+}
+
 impl Site {
     pub async fn new() -> Site {
-        Site::open(TempDir::new().unwrap(), Ipv4Addr::LOCALHOST.into()).await
+        Site::with("").await
     }
 
-    /// `address` is only what the router is told: nothing listens.
-    pub async fn open(folder: TempDir, address: IpAddr) -> Site {
+    /// With the flags of `mirscope serve`.
+    pub async fn with(flags: &str) -> Site {
+        Site::open(TempDir::new().unwrap(), flags).await
+    }
+
+    pub async fn open(folder: TempDir, flags: &str) -> Site {
+        let words = "serve --max-upload-mib 1 --cache-mib 64".split(' ');
+        let flags = Flags::parse_from(words.chain(flags.split_whitespace()));
         let store = Store::open(folder.path()).await.unwrap();
-        let service = Service::new(store, Limits { upload_mib: 1, cache_mib: 64 });
-        Site { router: mirscope::web::router(Arc::new(service), address), folder }
+        let service = Arc::new(Service::new(store, flags.limits));
+        let router = mirscope::web::router(service.clone(), flags.access, flags.address).unwrap();
+        Site { router, service, folder, token: None }
     }
 
     /// The same store with empty caches.
     pub async fn restart(self) -> Site {
-        Site::open(self.folder, Ipv4Addr::LOCALHOST.into()).await
+        Site::open(self.folder, "").await
+    }
+
+    /// Sends a new token with each request from now on.
+    pub async fn sign_in(&mut self, project: Option<&str>) {
+        let project = project.map(|name| name.parse().unwrap());
+        let (_, secret) = self.service.store.insert_token(project.as_ref(), "").await.unwrap();
+        self.token = Some(secret.reveal().to_owned());
     }
 
     pub async fn database(&self) -> SqlitePool {
@@ -46,9 +75,22 @@ impl Site {
         SqlitePool::connect_with(file).await.unwrap()
     }
 
+    /// Whether a file of the data folder holds these bytes.
+    pub fn has_on_disk(&self, bytes: &[u8]) -> bool {
+        // Closing the files here would drop SQLite's locks on them, so `cat` reads them.
+        let files = std::fs::read_dir(self.folder.path()).unwrap().map(|it| it.unwrap().path());
+        let all = std::process::Command::new("cat").args(files).output().unwrap().stdout;
+        all.windows(bytes.len()).any(|it| it == bytes)
+    }
+
     pub async fn send(&self, request: request::Builder, body: impl Into<Body>) -> Reply {
         let mut request = request.body(body.into()).unwrap();
         request.headers_mut().entry("host").or_insert("localhost:8080".parse().unwrap());
+        if let Some(token) = &self.token {
+            request
+                .headers_mut()
+                .insert("authorization", format!("Bearer {token}").parse().unwrap());
+        }
         let (head, body) = self.router.clone().oneshot(request).await.unwrap().into_parts();
         let body = axum::body::to_bytes(body, usize::MAX).await.unwrap();
         Reply { status: head.status.as_u16(), headers: head.headers, body }

@@ -1,10 +1,13 @@
 //! Files that are compiled into the binary: styles, scripts and samples.
 
+use axum::body::Bytes;
 use axum::extract::Path;
-use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE, ETAG, IF_NONE_MATCH};
-use axum::http::{HeaderMap, StatusCode};
+use axum::http::StatusCode;
+use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE, ETAG};
 use axum::response::{IntoResponse, Response};
 use rust_embed::Embed;
+
+use crate::service::Derived;
 
 #[derive(Embed)]
 #[folder = "frontend/static"]
@@ -15,12 +18,10 @@ pub struct Static;
 pub struct Samples;
 
 /// Browsers keep the file but ask again each time, so a new release never meets an old script.
-pub async fn get<Folder: Embed>(Path(path): Path<String>, request: HeaderMap) -> Response {
+pub async fn get<Folder: Embed>(Path(path): Path<String>) -> Response {
     let Some(file) = Folder::get(&path) else { return StatusCode::NOT_FOUND.into_response() };
-    let tag = format!("W/\"{}\"", hex::encode(&file.metadata.sha256_hash()[..16]));
-    let caching = [(ETAG, tag.as_str()), (CACHE_CONTROL, "no-cache")];
-    if request.get(IF_NONE_MATCH).is_some_and(|held| *held == tag) {
-        return (StatusCode::NOT_MODIFIED, caching).into_response();
-    }
-    (caching, [(CONTENT_TYPE, file.metadata.mimetype().to_owned())], file.data).into_response()
+    let Derived { body, tag } =
+        Derived::with_sha256(file.metadata.sha256_hash(), Bytes::from_owner(file.data));
+    let headers = [(CONTENT_TYPE, file.metadata.mimetype()), (CACHE_CONTROL, "no-cache")];
+    (headers, [(ETAG, tag)], body).into_response()
 }

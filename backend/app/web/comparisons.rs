@@ -4,51 +4,56 @@ use std::sync::Arc;
 
 use askama::Template;
 use axum::extract::{Path, Query, State};
-use axum::http::HeaderMap;
 use axum::response::{Html, Response};
 use mirscope_report::comparison::{Comparison, Matching};
 use mirscope_report::explorer::Explorer;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::Site;
+use super::caller::Caller;
 use super::extract::JsonBody;
-use crate::error::{Error, Result};
+use super::reply::{Created, Links};
+use crate::error::Result;
 use crate::recipe::Recipe;
 use crate::service::{FunctionRef, Service};
-use crate::store::Id;
+use crate::store::{Id, StoredComparison};
 use crate::target::Target;
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NewComparison {
     before: Choice,
     after: Choice,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Choice {
     upload: Id,
+    /// Without it, the upload's only function, or the one with the other side's name.
     function: Option<u32>,
 }
 
 pub async fn create(
     State(service): State<Arc<Service>>,
     Query(target): Query<Target>,
-    headers: HeaderMap,
+    links: Links,
     JsonBody(NewComparison { before, after }): JsonBody<NewComparison>,
-) -> Result<Response> {
+) -> Result<Created> {
     let sides = [before, after].map(|side| (side.upload, side.function));
-    Ok(super::created(&headers, "/c", service.create_comparison(sides, target).await?))
+    let comparison = service.pair(sides, target).await?;
+    Ok(links.to("/c", service.store.insert_comparison(comparison).await?))
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 pub struct DataQuery {
     #[serde(default)]
     by: Matching,
 }
 
-#[derive(Serialize)]
-struct Data<'a> {
+#[derive(Serialize, JsonSchema)]
+pub struct ComparisonReply<'a> {
     /// The names of the files, before and after.
     files: [&'a str; 2],
     /// These two are for the result of passes. `result` is its id as an upload.
@@ -67,13 +72,13 @@ pub async fn data(
         let (before, after) = rayon::join(|| versions.analyze(0), || versions.analyze(1));
         let origin = versions.origin();
         let remarks = origin.map_or(&[][..], |origin| &origin.remarks);
-        let data = Data {
+        let data = ComparisonReply {
             files: [versions.function(0)?.document.name(), versions.function(1)?.document.name()],
             recipe: origin.map(|origin| &origin.run.recipe),
             result: origin.map(|_| versions.stored.versions[1].upload),
             comparison: Comparison::new([&before?, &after?], by, remarks),
         };
-        serde_json::to_vec(&data).map_err(Error::internal)
+        super::to_json(&data)
     });
     Ok(super::json(body.await?))
 }
@@ -83,9 +88,9 @@ pub struct SidePath {
     side: Side,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-enum Side {
+pub enum Side {
     Before,
     After,
 }
@@ -98,7 +103,7 @@ pub async fn version(
 ) -> Result<Response> {
     let body = service.derive_from_comparison(id, format!("{side:?}"), move |versions| {
         let analysis = versions.analyze(side as usize)?;
-        serde_json::to_vec(&Explorer::new(&analysis, &[])).map_err(Error::internal)
+        super::to_json(&Explorer::new(&analysis, &[]))
     });
     Ok(super::json(body.await?))
 }
@@ -114,7 +119,7 @@ pub async fn source(
         Ok(version.document.module().print_only(version.function).into_bytes())
     });
     let (text, versions) = (text.await?, service.versions(id).await?);
-    Ok(super::download(versions.function(side as usize)?.document.name(), text))
+    Ok(super::download(versions.function(side as usize)?.document.name(), text.body))
 }
 
 #[derive(Template)]
@@ -132,6 +137,24 @@ struct Page<'a> {
 
 pub async fn page(State(service): State<Arc<Service>>, id: Id) -> Result<Html<String>> {
     render(&service, id, None).await
+}
+
+/// The id of a comparison that a link leads to, such as one step of a dump. It is stored when it
+/// is first opened, which needs no token.
+pub async fn reached_by_link(
+    site: &Site,
+    caller: &Caller,
+    comparison: StoredComparison,
+) -> Result<Id> {
+    let store = &site.service.store;
+    if let Some(id) = store.find_comparison(comparison).await? {
+        return Ok(id);
+    }
+    // These alone have no bound on their number.
+    if comparison.target != Target::default() {
+        site.rate.charge(caller.client())?;
+    }
+    store.insert_comparison(comparison).await
 }
 
 pub async fn render(service: &Service, id: Id, step: Option<(Id, usize)>) -> Result<Html<String>> {

@@ -30,7 +30,7 @@ pub async fn data(
         // Without a table of functions, this is the only page that can show the file's own errors.
         let outside = if opens_directly(upload) { function.document.diagnostics() } else { &[] };
         let analysis = function.analyze(&options);
-        serde_json::to_vec(&Explorer::new(&analysis, outside)).map_err(Error::internal)
+        super::to_json(&Explorer::new(&analysis, outside))
     });
     Ok(super::json(body.await?))
 }
@@ -44,8 +44,7 @@ pub async fn accumulators(
 ) -> Result<Response> {
     let body =
         service.derive(id, target, format!("accumulators {index}"), move |upload, options| {
-            serde_json::to_vec(&Chains::new(&upload.function(index)?.analyze(&options)))
-                .map_err(Error::internal)
+            super::to_json(&Chains::new(&upload.function(index)?.analyze(&options)))
         });
     Ok(super::json(body.await?))
 }
@@ -58,8 +57,7 @@ pub async fn waits(
     Query(target): Query<Target>,
 ) -> Result<Response> {
     let body = service.derive(id, target, format!("waits {index}"), move |upload, options| {
-        serde_json::to_vec(&Waits::new(&upload.function(index)?.analyze(&options)))
-            .map_err(Error::internal)
+        super::to_json(&Waits::new(&upload.function(index)?.analyze(&options)))
     });
     Ok(super::json(body.await?))
 }

@@ -1,11 +1,9 @@
 //! Our own ways to read a request.
 
-use std::collections::HashMap;
-
 use axum::Json;
 use axum::body::Bytes;
 use axum::extract::rejection::JsonRejection;
-use axum::extract::{FromRequest, FromRequestParts, Path, Request};
+use axum::extract::{FromRequest, FromRequestParts, RawPathParams, Request};
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
 use serde::de::DeserializeOwned;
@@ -32,7 +30,7 @@ impl<S: Send + Sync> FromRequestParts<S> for Id {
     type Rejection = Error;
 
     async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Id> {
-        let path = Path::<HashMap<String, String>>::from_request_parts(parts, state).await;
-        path.as_ref().ok().and_then(|path| path.get("id")).map_or("", String::as_str).parse()
+        let path = RawPathParams::from_request_parts(parts, state).await;
+        path.iter().flatten().find(|(name, _)| *name == "id").map_or("", |(_, id)| id).parse()
     }
 }

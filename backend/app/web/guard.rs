@@ -2,42 +2,61 @@
 
 use std::net::IpAddr;
 
-use axum::extract::Request;
 use axum::http::uri::Authority;
-use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode, header};
-use axum::middleware::Next;
-use axum::response::{IntoResponse, Response};
+use axum::http::{HeaderMap, HeaderName, HeaderValue, header};
+
+use super::Site;
+use crate::error::{Error, Result};
+
+pub const OTHER_SITES: &str = "Pages of other sites may not use this service.";
 
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; \
     img-src 'self' blob:; connect-src 'self'; form-action 'self'; base-uri 'none'; \
     frame-ancestors 'none'";
 
-static HEADERS: [(HeaderName, &str); 6] = [
-    (header::CONTENT_SECURITY_POLICY, POLICY),
-    (header::REFERRER_POLICY, "no-referrer"),
-    (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
-    (header::CACHE_CONTROL, "private, no-cache"),
-    (HeaderName::from_static("cross-origin-resource-policy"), "same-origin"),
-    (HeaderName::from_static("x-robots-tag"), "noindex, nofollow"),
+static HEADERS: [(HeaderName, HeaderValue); 6] = [
+    (header::CONTENT_SECURITY_POLICY, HeaderValue::from_static(POLICY)),
+    (header::REFERRER_POLICY, HeaderValue::from_static("no-referrer")),
+    (header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff")),
+    (header::CACHE_CONTROL, HeaderValue::from_static("private, no-cache")),
+    (
+        HeaderName::from_static("cross-origin-resource-policy"),
+        HeaderValue::from_static("same-origin"),
+    ),
+    (HeaderName::from_static("x-robots-tag"), HeaderValue::from_static("noindex, nofollow")),
 ];
 
-/// Gives every reply the security headers that it has not set itself.
-pub async fn add_headers(mut response: Response) -> Response {
+/// Gives a reply the security headers that it has not set itself.
+pub fn add_headers(headers: &mut HeaderMap) {
     for (name, value) in &HEADERS {
-        response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
+        headers.entry(name).or_insert_with(|| value.clone());
     }
-    response
 }
 
 /// A web page can point its own domain name at 127.0.0.1, and so become same-origin with a service
 /// on loopback. Its requests still carry that name.
-pub async fn require_loopback_host(request: Request, next: Next) -> Response {
-    if host(request.headers()).is_some_and(|authority| is_loopback(authority.host())) {
-        return next.run(request).await;
+pub fn check_host_and_origin(site: &Site, headers: &HeaderMap) -> Result<()> {
+    if !site.address.is_loopback() {
+        return Ok(());
     }
-    let detail = "This service answers only to localhost and loopback addresses. \
-        To serve other machines, start it with --listen and their network's address.";
-    (StatusCode::FORBIDDEN, detail).into_response()
+    let public = site.access.public_url.as_ref();
+    let is_public =
+        |name: &str| public.is_some_and(|it| it.authority.host().eq_ignore_ascii_case(name));
+    let Some(host) = host(headers).filter(|it| is_loopback(it.host()) || is_public(it.host()))
+    else {
+        return Err(Error::Forbidden(
+            "This service does not answer to that host name. To serve other machines, start it \
+             with --listen and their network's address, or behind a proxy with --public-url."
+                .into(),
+        ));
+    };
+    // Writes are checked on every address. Here reads are too, as listing needs no token.
+    let origin = headers.get(header::ORIGIN).filter(|_| public.is_none());
+    let authority = origin.map(|it| it.to_str().unwrap_or_default().rsplit("://").next());
+    match authority {
+        Some(other) if other != Some(host.as_str()) => Err(Error::Forbidden(OTHER_SITES.into())),
+        _ => Ok(()),
+    }
 }
 
 /// The host and port by which the client reached us.

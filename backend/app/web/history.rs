@@ -7,16 +7,19 @@ use axum::extract::{Path, Query, State};
 use axum::response::{Html, Response};
 use mirscope_report::PassHistory;
 use mirscope_report::chart::Chart;
+use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::caller::Caller;
 use super::explorer::{self, FunctionPath};
+use super::{Site, comparisons};
 use crate::error::{Error, Result};
 use crate::service::{Service, Upload};
 use crate::store::Id;
 use crate::target::Target;
 
-#[derive(Serialize)]
-struct Data {
+#[derive(Serialize, JsonSchema)]
+pub struct HistoryReply {
     /// What to add to a step's `function` to get its index in the upload.
     first_function: usize,
     #[serde(flatten)]
@@ -38,8 +41,8 @@ pub async fn data(
         let found = upload.documents[place.document].history(place.history, &options);
         let (history, caveats) = found.ok_or_else(|| Error::NotFound("No such history.".into()))?;
         let first_function = place.first_function;
-        let data = Data { first_function, chart: history.chart(), history, caveats };
-        serde_json::to_vec(&data).map_err(Error::internal)
+        let data = HistoryReply { first_function, chart: history.chart(), history, caveats };
+        super::to_json(&data)
     });
     Ok(super::json(body.await?))
 }
@@ -67,11 +70,19 @@ pub fn page(id: Id, upload: &Upload, index: usize, target: Target) -> Result<Htm
 
 /// The function at `index`, compared with its printing before. It is a page of the upload, since
 /// the link of a comparison must not lead to the upload's other functions.
-pub async fn step(service: &Service, id: Id, index: usize, target: Target) -> Result<Html<String>> {
+pub async fn step(
+    site: &Site,
+    caller: &Caller,
+    id: Id,
+    index: usize,
+    target: Target,
+) -> Result<Html<String>> {
+    let service = &site.service;
     let before = service.upload(id).await?.place_in_dump(index)?.previous.unwrap_or(index);
     let sides = [before, index].map(|function| (id, u32::try_from(function).ok()));
-    let comparison = service.create_comparison(sides, target).await?;
-    super::comparisons::render(service, comparison, Some((id, index))).await
+    let comparison = service.pair(sides, target).await?;
+    let comparison = comparisons::reached_by_link(site, caller, comparison).await?;
+    comparisons::render(service, comparison, Some((id, index))).await
 }
 
 #[derive(Template)]

@@ -7,14 +7,15 @@ use axum::extract::State;
 use axum::response::Html;
 
 use super::assets::Samples;
+use super::caller::Caller;
 use crate::error::Result;
 use crate::service::Service;
 
-pub async fn page(State(service): State<Arc<Service>>) -> Result<Html<String>> {
+pub async fn page(State(service): State<Arc<Service>>, caller: Caller) -> Result<Html<String>> {
     let mut samples: Vec<_> = Samples::iter().filter_map(|name| Sample::read(&name)).collect();
     // By stem, so that gemm.mir comes before its variants.
     samples.sort_by(|a, b| a.name.split('.').cmp(b.name.split('.')));
-    super::page(&Home { samples, upload_mib: service.limits.upload_mib })
+    super::page(&Home { samples, upload_mib: service.limits.upload_mib, caller })
 }
 
 #[derive(Template)]
@@ -22,6 +23,7 @@ pub async fn page(State(service): State<Arc<Service>>) -> Result<Html<String>> {
 struct Home {
     samples: Vec<Sample>,
     upload_mib: u32,
+    caller: Caller,
 }
 
 struct Sample {

@@ -6,6 +6,7 @@ use axum::extract::{Path, Query};
 use axum::http::header;
 use axum::response::{Html, IntoResponse, Response};
 use mirscope_report::layout::{LayoutCatalogue, LayoutRequestError};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::error::{Error, Result};
@@ -35,7 +36,7 @@ pub async fn get(
     })
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 pub struct Format {
     format: Option<LayoutFormat>,
 }

@@ -5,24 +5,26 @@ use std::sync::Arc;
 use askama::Template;
 use axum::body::Bytes;
 use axum::extract::{Path, Query, State};
-use axum::response::{Html, Response};
+use axum::response::Response;
 use mirscope_lit::filecheck::State as CheckState;
 use mirscope_passes::Release;
 use mirscope_report::expected::{Changes, Trend};
 use mirscope_report::test_run::{Check, Detail, Overview, Request, Run, Status};
 use mirscope_report::{Document, FunctionSummary, Options};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::error::{Error, Result};
-use crate::service::{Service, Upload};
+use crate::service::{Derived, Service, Upload};
 use crate::store::Id;
 use crate::target::Target;
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 pub struct TestQuery {
     /// The test's position in the upload. By default, that of its first test.
     file: Option<usize>,
+    /// The LLVM release to follow, where releases differ.
     #[serde(default)]
     llvm: Release,
 }
@@ -32,7 +34,7 @@ pub struct RunPath {
     line: u32,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 pub struct Since {
     /// The upload that has the older version.
     since: Id,
@@ -176,19 +178,11 @@ struct ChangesPage<'a> {
 }
 
 fn render<const IS_JSON: bool>(data: &impl Serialize, page: &impl Template) -> Result<Vec<u8>> {
-    if IS_JSON {
-        serde_json::to_vec(data).map_err(Error::internal)
-    } else {
-        Ok(super::page(page)?.0.into_bytes())
-    }
+    if IS_JSON { super::to_json(data) } else { Ok(super::page(page)?.0.into_bytes()) }
 }
 
-fn reply<const IS_JSON: bool>(body: Bytes) -> Response {
-    if IS_JSON {
-        super::json(body)
-    } else {
-        axum::response::IntoResponse::into_response(Html(body))
-    }
+fn reply<const IS_JSON: bool>(body: Derived) -> Response {
+    if IS_JSON { super::json(body) } else { super::html(body) }
 }
 
 fn status_class(status: &Status) -> &'static str {

@@ -1,99 +1,58 @@
-//! The table of routes, and the middleware around it.
+//! The pages and the REST API. [`routes`] lists them, and `frame` is what happens around each.
 
+mod access;
+mod admission;
 mod assets;
+mod caller;
 mod comparisons;
+mod encoding;
 mod explorer;
 mod extract;
+mod frame;
 mod guard;
 mod history;
 mod home;
 mod layouts;
 mod lit;
+mod metrics;
+mod openapi;
 mod passes;
 mod problem;
+mod rate;
+mod reference;
 mod reply;
+mod route;
+pub mod routes;
+mod server;
+mod session;
+mod site;
 mod upload_page;
 mod uploads;
+mod work;
 
 use std::net::IpAddr;
 use std::sync::Arc;
-use std::time::Instant;
 
 use axum::Router;
-use axum::extract::{DefaultBodyLimit, MatchedPath, Request};
-use axum::middleware::{Next, from_fn, map_response};
-use axum::response::Response;
-use axum::routing::{get, post};
-use tower_http::CompressionLevel;
+use axum::middleware::from_fn_with_state;
 use tower_http::catch_panic::CatchPanicLayer;
-use tower_http::compression::CompressionLayer;
 use tower_http::csrf::CsrfLayer;
 
-use self::lit::{JSON, PAGE};
-use self::reply::{created, download, json, page};
+pub use self::access::Access;
+use self::reply::{download, html, json, page, to_json};
+pub use self::server::serve;
+use self::site::Site;
 use crate::service::Service;
 
 /// The whole service, for a listener on `address`.
-pub fn router(service: Arc<Service>, address: IpAddr) -> Router {
-    let upload_limit = DefaultBodyLimit::max(service.limits.upload_bytes());
-    let mut router = Router::new()
-        .route("/", get(home::page))
-        .route("/healthz", get("ok\n"))
-        .route("/static/{*path}", get(assets::get::<assets::Static>))
-        .route("/samples/{*path}", get(assets::get::<assets::Samples>))
-        .route("/u/{id}", get(upload_page::page))
-        .route("/u/{id}/test", get(lit::overview::<PAGE>))
-        .route(
-            "/u/{id}/test/runs/{line}",
-            get(lit::run::<PAGE>).post(lit::run::<PAGE>).layer(upload_limit),
-        )
-        .route("/u/{id}/test/changes", get(lit::changes::<PAGE>))
-        .route("/c/{id}", get(comparisons::page))
-        .route("/layouts", get(layouts::page))
-        .route("/api/v1/layouts", get(layouts::list))
-        .route("/api/v1/layouts/{opcode}", get(layouts::get))
-        .route("/api/v1/uploads", post(uploads::create).layer(upload_limit))
-        .route("/api/v1/uploads/{id}", get(uploads::report))
-        .route("/api/v1/uploads/{id}/functions/{index}", get(explorer::data))
-        .route("/api/v1/uploads/{id}/functions/{index}/history", get(history::data))
-        .route("/api/v1/uploads/{id}/functions/{index}/accumulators", get(explorer::accumulators))
-        .route("/api/v1/uploads/{id}/functions/{index}/waits", get(explorer::waits))
-        .route("/api/v1/uploads/{id}/source", get(uploads::source))
-        .route("/api/v1/uploads/{id}/functions/{index}/runs", post(passes::run))
-        .route("/api/v1/uploads/{id}/functions/{index}/passes", get(passes::list_for_function))
-        .route("/api/v1/uploads/{id}/test", get(lit::overview::<JSON>))
-        .route(
-            "/api/v1/uploads/{id}/test/runs/{line}",
-            get(lit::run::<JSON>).post(lit::run::<JSON>).layer(upload_limit),
-        )
-        .route("/api/v1/uploads/{id}/test/changes", get(lit::changes::<JSON>))
-        .route("/api/v1/passes", get(passes::list))
-        .route("/api/v1/comparisons", post(comparisons::create))
-        .route("/api/v1/comparisons/{id}", get(comparisons::data))
-        .route("/api/v1/comparisons/{id}/runs", post(passes::run_again))
-        .route("/api/v1/comparisons/{id}/{side}", get(comparisons::version))
-        .route("/api/v1/comparisons/{id}/{side}/source", get(comparisons::source))
-        .with_state(service)
-        .layer(CatchPanicLayer::new())
-        .layer(CsrfLayer::new());
-    if address.is_loopback() {
-        router = router.layer(from_fn(guard::require_loopback_host));
+pub fn router(service: Arc<Service>, access: Access, address: IpAddr) -> anyhow::Result<Router> {
+    let mut same_origin = CsrfLayer::new();
+    if let Some(url) = &access.public_url {
+        same_origin = same_origin.add_trusted_origin(&url.origin)?;
     }
-    router
-        .layer(from_fn(problem::render))
-        .layer(map_response(guard::add_headers))
-        .layer(CompressionLayer::new().quality(CompressionLevel::Fastest))
-        .layer(from_fn(log))
-}
-
-/// Logs the route's pattern and not the path, because an id is a secret.
-async fn log(request: Request, next: Next) -> Response {
-    let started = Instant::now();
-    let method = request.method().clone();
-    let route = request.extensions().get::<MatchedPath>().cloned();
-    let response = next.run(request).await;
-    let route = route.as_ref().map_or("unknown", MatchedPath::as_str);
-    let status = response.status().as_u16();
-    tracing::debug!(%method, route, status, elapsed = ?started.elapsed());
-    response
+    let site = Site::new(service, access, address);
+    let add = |router: Router<Site>, it: route::Route| router.route(it.path, it.guarded(&site));
+    let router = routes::all().into_iter().fold(Router::new(), add);
+    let frame = from_fn_with_state(site.clone(), frame::frame);
+    Ok(router.layer((frame, same_origin, CatchPanicLayer::new())).with_state(site))
 }

@@ -4,20 +4,21 @@ use std::sync::Arc;
 
 use axum::Json;
 use axum::extract::{Path, Query, State};
-use axum::http::HeaderMap;
 use axum::response::Response;
 use mirscope_mir::Function;
 use mirscope_passes::Pass;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::extract::JsonBody;
+use super::reply::{Created, Links};
 use crate::error::{Error, Result};
 use crate::recipe::{Recipe, Setting};
 use crate::service::Service;
 use crate::store::{FunctionId, Id, PassRun};
 use crate::target::Target;
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Description {
     name: Pass,
     summary: &'static str,
@@ -46,7 +47,7 @@ pub async fn list_for_function(
     let body =
         service.derive(id, Target::default(), format!("passes {index}"), move |upload, _| {
             let function = upload.function(index as usize)?.function;
-            serde_json::to_vec(&describe(Some(function))).map_err(Error::internal)
+            super::to_json(&describe(Some(function)))
         });
     Ok(super::json(body.await?))
 }
@@ -57,27 +58,27 @@ pub async fn run(
     id: Id,
     Path(FunctionPath { index }): Path<FunctionPath>,
     Query(target): Query<Target>,
-    headers: HeaderMap,
+    links: Links,
     JsonBody(recipe): JsonBody<Recipe>,
-) -> Result<Response> {
+) -> Result<Created> {
     let input = FunctionId { upload: id, function: index };
     let id = service.run_passes(PassRun { input, target, recipe }).await?;
-    Ok(super::created(&headers, "/c", id))
+    Ok(links.to("/c", id))
 }
 
 /// Runs other passes on the input of a comparison, whose id the client need not know.
 pub async fn run_again(
     State(service): State<Arc<Service>>,
     id: Id,
-    headers: HeaderMap,
+    links: Links,
     JsonBody(recipe): JsonBody<Recipe>,
-) -> Result<Response> {
+) -> Result<Created> {
     let versions = service.versions(id).await?;
     let origin = versions.origin().ok_or_else(|| {
         Error::Unusable("This comparison is of two uploads. Run passes on one of them.".into())
     })?;
     let id = service.run_passes(PassRun { recipe, ..origin.run.clone() }).await?;
-    Ok(super::created(&headers, "/c", id))
+    Ok(links.to("/c", id))
 }
 
 fn describe(function: Option<&Function>) -> Vec<Description> {

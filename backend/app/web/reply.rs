@@ -1,23 +1,46 @@
 //! The kinds of reply that several routes give.
 
+use std::convert::Infallible;
+
 use askama::Template;
 use axum::Json;
-use axum::body::Bytes;
-use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE, LOCATION};
-use axum::http::{HeaderMap, StatusCode};
+use axum::body::{Body, Bytes};
+use axum::extract::FromRequestParts;
+use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE, ETAG, LOCATION};
+use axum::http::request::Parts;
+use axum::http::{HeaderValue, StatusCode};
 use axum::response::{Html, IntoResponse, Response};
+use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::{Site, guard};
 use crate::error::{Error, Result};
+use crate::service::Derived;
 use crate::store::Id;
 
 pub fn page(template: &impl Template) -> Result<Html<String>> {
     template.render().map(Html).map_err(Error::internal)
 }
 
-/// For a body that is JSON already.
-pub fn json(body: Bytes) -> Response {
-    ([(CONTENT_TYPE, "application/json")], body).into_response()
+pub fn to_json(data: &impl Serialize) -> Result<Vec<u8>> {
+    serde_json::to_vec(data).map_err(Error::internal)
+}
+
+pub fn json(reply: Derived) -> Response {
+    typed("application/json", reply)
+}
+
+pub fn html(reply: Derived) -> Response {
+    typed("text/html; charset=utf-8", reply)
+}
+
+pub fn typed(content_type: &'static str, Derived { body, tag }: Derived) -> Response {
+    let mut response = Response::new(Body::from(body));
+    // With room for the headers that every reply gets.
+    response.headers_mut().reserve(12);
+    response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static(content_type));
+    response.headers_mut().insert(ETAG, tag);
+    response
 }
 
 /// A file to save, under what is harmless of its name.
@@ -31,15 +54,49 @@ pub fn download(name: &str, body: Bytes) -> Response {
     (headers, body).into_response()
 }
 
-/// For something new, whose page is at `{pages}/{id}`.
-pub fn created(request: &HeaderMap, pages: &str, id: Id) -> Response {
-    #[derive(Serialize)]
-    struct Created {
-        id: Id,
-        url: String,
+/// Makes whole links: under `--public-url`, or else under the host that the client named.
+#[derive(Clone)]
+pub struct Links {
+    pub origin: String,
+}
+
+/// Something new that has a page.
+#[derive(Serialize, JsonSchema)]
+pub struct Created {
+    pub id: Id,
+    /// Its page.
+    pub url: String,
+    #[serde(skip)]
+    path: String,
+}
+
+impl Links {
+    /// For what has its page at `{pages}/{id}`.
+    pub fn to(&self, pages: &str, id: Id) -> Created {
+        let path = format!("{pages}/{id}");
+        Created { id, url: format!("{}{path}", self.origin), path }
     }
-    let path = format!("{pages}/{id}");
-    let origin = super::guard::host(request).map(|host| format!("http://{host}"));
-    let url = origin.unwrap_or_default() + &path;
-    (StatusCode::CREATED, [(LOCATION, path)], Json(Created { id, url })).into_response()
+}
+
+impl FromRequestParts<Site> for Links {
+    type Rejection = Infallible;
+
+    async fn from_request_parts(parts: &mut Parts, site: &Site) -> Result<Links, Infallible> {
+        let public = site.access.public_url.as_ref().map(|url| url.origin.clone());
+        let named = || guard::host(&parts.headers).map(|host| format!("http://{host}"));
+        Ok(Links { origin: public.or_else(named).unwrap_or_default() })
+    }
+}
+
+impl Created {
+    /// 201, with a body that may say more than this.
+    pub fn reply_with(&self, body: &impl Serialize) -> Response {
+        (StatusCode::CREATED, [(LOCATION, self.path.as_str())], Json(body)).into_response()
+    }
+}
+
+impl IntoResponse for Created {
+    fn into_response(self) -> Response {
+        self.reply_with(&self)
+    }
 }

@@ -1,10 +1,9 @@
 //! `/u/{id}`: the table of an upload's functions, or the explorer of one.
 
-use std::sync::Arc;
-
 use askama::Template;
-use axum::extract::{Query, State};
-use axum::response::{Html, IntoResponse, Redirect, Response};
+use axum::extract::{FromRequestParts, Query, State};
+use axum::http::request::Parts;
+use axum::response::{IntoResponse, Redirect, Response};
 use mirscope_amdgpu::Gpu;
 use mirscope_mir::{Diagnostic, Severity};
 use mirscope_report::chart::svg::sparkline;
@@ -12,9 +11,10 @@ use mirscope_report::{Document, FunctionSummary, Options};
 use rayon::prelude::*;
 use serde::Deserialize;
 
-use super::{explorer, history, lit};
+use super::caller::Caller;
+use super::{Site, explorer, history, lit};
 use crate::error::{Error, Result};
-use crate::service::{Service, Upload};
+use crate::service::Upload;
 use crate::store::Id;
 use crate::target::Target;
 
@@ -28,14 +28,19 @@ pub struct PageQuery {
 }
 
 pub async fn page(
-    State(service): State<Arc<Service>>,
+    State(site): State<Site>,
     id: Id,
     Query(query): Query<PageQuery>,
     Query(target): Query<Target>,
+    mut request: Parts,
 ) -> Result<Response> {
+    let service = &site.service;
     let upload = service.upload(id).await?;
     if let Some(index) = query.step {
-        return Ok(history::step(&service, id, index, target).await?.into_response());
+        let caller = Caller::from_request_parts(&mut request, &site).await?;
+        return Ok(Box::pin(history::step(&site, &caller, id, index, target))
+            .await?
+            .into_response());
     }
     let is_history = query.function.is_none() && history::opens_directly(&upload);
     if let Some(index) = query.passes.or(is_history.then_some(0)) {
@@ -50,7 +55,7 @@ pub async fn page(
     let page = service.derive(id, target, "table".into(), move |upload, options| {
         Ok(super::page(&Table::new(id, upload, target, &options)?)?.0.into_bytes())
     });
-    Ok(Html(page.await?).into_response())
+    Ok(super::html(page.await?))
 }
 
 #[derive(Template)]

@@ -2,41 +2,66 @@
 
 use std::sync::Arc;
 
-use axum::body::HttpBody;
 use axum::extract::multipart::MultipartError;
 use axum::extract::{FromRequest, Multipart, Query, Request, State};
 use axum::http::header::CONTENT_TYPE;
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::Response;
 use http_body_util::BodyExt;
-use serde::Deserialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
+use super::caller::Caller;
+use super::reply::{Created, Links};
 use crate::error::{Error, Result};
 use crate::service::{Limits, NewFile, Service};
-use crate::store::Id;
+use crate::store::{Id, Secret};
 use crate::target::Target;
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 pub struct CreateQuery {
+    /// What to call a file that is sent as the body.
     name: Option<String>,
 }
 
-/// Takes one file as the body, or any number as `multipart/form-data`.
+#[derive(Serialize, JsonSchema)]
+pub struct Uploaded<'a> {
+    #[serde(flatten)]
+    created: &'a Created,
+    /// Deletes the upload. The service keeps only its hash.
+    delete_secret: &'a str,
+}
+
 pub async fn create(
     State(service): State<Arc<Service>>,
     Query(query): Query<CreateQuery>,
     Query(target): Query<Target>,
-    headers: HeaderMap,
+    caller: Caller,
+    links: Links,
     request: Request,
 ) -> Result<Response> {
-    let name = query.name.as_deref().unwrap_or("upload.mir");
-    let files = receive(request, name, service.limits).await?;
-    let id = service.create_upload(files, target).await?;
-    Ok(super::created(&headers, "/u", id))
+    let files = receive(request, query, service.limits).await?;
+    let receipt = service.create_upload(files, target, caller.project().cloned()).await?;
+    let created = &links.to("/u", receipt.id);
+    Ok(created.reply_with(&Uploaded { created, delete_secret: receipt.delete_secret.reveal() }))
 }
 
-#[derive(Deserialize)]
+pub async fn delete(
+    State(service): State<Arc<Service>>,
+    id: Id,
+    caller: Caller,
+    headers: HeaderMap,
+) -> Result<StatusCode> {
+    let secret = headers.get("delete-secret").and_then(|it| it.to_str().ok());
+    service
+        .delete_upload(id, secret.map(Secret::presented).as_ref(), caller.token.as_ref())
+        .await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+#[derive(Deserialize, JsonSchema)]
 pub struct ReportQuery {
+    /// List the pressure after each instruction.
     #[serde(default)]
     timeline: bool,
 }
@@ -51,13 +76,14 @@ pub async fn report(
     let key = format!("report {}", query.timeline);
     let body = service.derive(id, target, key, move |upload, mut options| {
         options.timeline = query.timeline;
-        serde_json::to_vec(&upload.report(&options)).map_err(Error::internal)
+        super::to_json(&upload.report(&options))
     });
     Ok(super::json(body.await?))
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 pub struct SourceQuery {
+    /// Its position in the upload.
     #[serde(default)]
     file: usize,
     /// In place of `file`, for what came out of an archive or of llc.
@@ -77,14 +103,9 @@ pub async fn source(
     Ok(super::download(&name, bytes))
 }
 
-async fn receive(request: Request, default_name: &str, limits: Limits) -> Result<Vec<NewFile>> {
-    // Refused on its Content-Length, a large body need not be sent at all.
-    limits.check_upload_size(request.body().size_hint().lower())?;
-    let refuse = |status, text| match status {
-        StatusCode::PAYLOAD_TOO_LARGE => limits.upload_too_large(),
-        _ => Error::BadRequest(text),
-    };
-
+/// Takes one file as the body, or any number as `multipart/form-data`.
+pub async fn receive(request: Request, query: CreateQuery, limits: Limits) -> Result<Vec<NewFile>> {
+    let default_name = query.name.as_deref().unwrap_or("upload.mir");
     // Any other type is the file itself, whatever it claims: curl calls every body a form.
     let content_type = request.headers().get(CONTENT_TYPE).and_then(|value| value.to_str().ok());
     if !content_type.is_some_and(|value| value.to_lowercase().starts_with("multipart/form-data")) {
@@ -93,18 +114,18 @@ async fn receive(request: Request, default_name: &str, limits: Limits) -> Result
         while let Some(frame) = body.frame().await {
             let frame = frame.map_err(|error| Error::BadRequest(error.to_string()))?;
             bytes.extend_from_slice(frame.data_ref().map_or(&[], |data| data));
-            limits.check_upload_size(bytes.len() as u64)?;
         }
         return Ok(vec![NewFile { name: default_name.to_owned(), bytes: bytes.into() }]);
     }
 
     let form = Multipart::from_request(request, &()).await;
-    let mut form = form.map_err(|error| refuse(error.status(), error.body_text()))?;
-    let refuse_part = |error: MultipartError| refuse(error.status(), error.body_text());
+    let mut form = form.map_err(|error| Error::BadRequest(error.body_text()))?;
+    let refuse_part = |error: MultipartError| Error::BadRequest(error.body_text());
     let mut files = Vec::new();
     while let Some(part) = form.next_field().await.map_err(refuse_part)? {
         limits.check_file_count(files.len() + 1)?;
-        if let Some(option @ ("mcpu" | "wave" | "lds" | "name")) = part.name() {
+        let options = ["mcpu", "wave", "lds", "name", "commit", "branch", "base", "base_branch"];
+        if let Some(option) = part.name().filter(|name| options.contains(name)) {
             return Err(Error::BadRequest(format!(
                 "Each part of the form is a file. Put {option} in the query: ?{option}=..."
             )));

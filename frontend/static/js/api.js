@@ -1,5 +1,8 @@
 /** Requests to the REST API. A failure throws an Error whose message is meant for the user. */
 
+import { watchProgress } from "./progress.js";
+import { remember } from "./remembered.js";
+
 const UNREACHABLE = "The service did not answer. Is it still running?";
 
 /** @typedef {{id: string, url: string}} Created */
@@ -10,16 +13,25 @@ const UNREACHABLE = "The service did not answer. Is it still running?";
  * @param {object} [body]
  * @returns {Promise<any>}
  */
-export async function request(path, body) {
-  const post = body && {
-    method: "POST",
-    headers: { "content-type": "application/json" },
-    body: JSON.stringify(body),
-  };
-  const response = await fetch(path, post).catch(() => {
-    throw new Error(UNREACHABLE);
-  });
-  if (response.ok) return response.json();
+export function request(path, body) {
+  const headers = { "content-type": "application/json" };
+  return send(path, body ? { method: "POST", headers, body: JSON.stringify(body) } : {});
+}
+
+/**
+ * @param {string} path
+ * @param {RequestInit & {headers?: Record<string, string>}} options
+ * @returns {Promise<any>}
+ */
+export async function send(path, options) {
+  const { key, done } = watchProgress();
+  const headers = { ...options.headers, "progress-key": key };
+  const response = await fetch(path, { ...options, headers })
+    .catch(() => {
+      throw new Error(UNREACHABLE);
+    })
+    .finally(done);
+  if (response.ok) return response.status === 204 ? null : response.json();
   throw refusal(response.status, await response.json().catch(() => null));
 }
 
@@ -37,11 +49,15 @@ export function upload(files, { onProgress, signal } = {}) {
     const sending = new XMLHttpRequest();
     sending.open("POST", "/api/v1/uploads");
     sending.responseType = "json";
+    const { key, done } = watchProgress();
+    sending.setRequestHeader("progress-key", key);
+    sending.onloadend = done;
     sending.upload.onprogress = (event) => onProgress?.(event.loaded / event.total);
-    sending.onload = () =>
-      sending.status === 201
-        ? resolve(sending.response)
-        : reject(refusal(sending.status, sending.response));
+    sending.onload = () => {
+      if (sending.status !== 201) return reject(refusal(sending.status, sending.response));
+      remember(sending.response, files.length === 1 ? files[0].name : `${files.length} files`);
+      resolve(sending.response);
+    };
     sending.onerror = () => reject(new Error(UNREACHABLE));
     sending.onabort = () => reject(signal?.reason);
     signal?.addEventListener("abort", () => sending.abort());
@@ -54,5 +70,6 @@ export function upload(files, { onProgress, signal } = {}) {
  * @param {{detail?: string} | null} problem A proxy's refusal has none.
  */
 function refusal(status, problem) {
-  return new Error(problem?.detail ?? `The service answered with status ${status}.`);
+  const message = problem?.detail ?? `The service answered with status ${status}.`;
+  return new Error(message, { cause: status });
 }

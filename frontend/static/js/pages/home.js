@@ -3,6 +3,7 @@
 import { upload } from "../api.js";
 import { byId } from "../draw/dom.js";
 import { droppedFiles, pickedFiles } from "../folders.js";
+import { showRecent } from "../recent.js";
 
 const picker = /** @type {HTMLInputElement} */ (byId("files"));
 const folderPicker = /** @type {HTMLInputElement} */ (byId("folder"));
@@ -14,6 +15,8 @@ const failure = byId("failure");
 
 /** The upload in progress. */
 let current = new AbortController();
+
+addEventListener("pageshow", () => showRecent(byId("recent")));
 
 byId("pick").addEventListener("click", () => picker.click());
 byId("pick-folder").addEventListener("click", () => folderPicker.click());

@@ -1,0 +1,199 @@
+//! The table of routes. The router, the checks of access and the OpenAPI document all come from it.
+
+use mirscope_report::Report;
+use mirscope_report::expected::Changes;
+use mirscope_report::explorer::{Chains, Explorer, Waits};
+use mirscope_report::layout::{LayoutCatalogue, LayoutReport};
+use mirscope_report::test_run::{Overview, Run};
+
+use super::lit::{JSON, PAGE};
+use super::reply::Created;
+use super::route::{Content, Route, delete, get, post};
+use super::*;
+use crate::layout::LayoutOptions;
+use crate::recipe::Recipe;
+use crate::service::Progress;
+use crate::target::Target;
+
+pub fn all() -> Vec<Route> {
+    let api = api().into_iter().flat_map(|(_, routes)| routes);
+    pages().into_iter().chain(api).collect()
+}
+
+/// Under the headings of the reference.
+pub(super) fn api() -> Vec<(&'static str, Vec<Route>)> {
+    vec![
+        ("Uploads", uploads()),
+        ("Functions", functions()),
+        ("Passes", passes()),
+        ("Comparisons", comparisons()),
+        ("Lit tests", tests()),
+        ("Matrix layouts", layouts()),
+        ("The service", service()),
+    ]
+}
+
+fn pages() -> Vec<Route> {
+    vec![
+        get("/", home::page),
+        get("/healthz", "ok\n"),
+        get("/metrics", metrics::get).with_token(),
+        get("/static/{*path}", assets::get::<assets::Static>),
+        get("/samples/{*path}", assets::get::<assets::Samples>),
+        get("/sign-in", session::page),
+        get("/reference", reference::page),
+        get("/layouts", layouts::page),
+        get("/u/{id}", upload_page::page),
+        get("/u/{id}/test", lit::overview::<PAGE>),
+        get("/u/{id}/test/runs/{line}", lit::run::<PAGE>),
+        post("/u/{id}/test/runs/{line}", lit::run::<PAGE>).takes_content(ANY_TEXT),
+        get("/u/{id}/test/changes", lit::changes::<PAGE>),
+        get("/c/{id}", comparisons::page),
+    ]
+}
+
+const ANY_TEXT: Content = Content::Bytes("text/plain");
+
+fn uploads() -> Vec<Route> {
+    vec![
+        post("/api/v1/uploads", uploads::create)
+            .about("Store files. An upload that is partly readable is stored too.")
+            .query::<uploads::CreateQuery>()
+            .query::<Target>()
+            .takes_content(Content::Files)
+            .creates::<uploads::Uploaded>(),
+        get("/api/v1/uploads/{id}", uploads::report)
+            .about("What `mirscope analyze --format json` prints.")
+            .query::<uploads::ReportQuery>()
+            .query::<Target>()
+            .gives::<Report>(),
+        delete("/api/v1/uploads/{id}", uploads::delete)
+            .about("Delete an upload, and end its links and all that were derived from it.")
+            .without_token()
+            .header("Delete-Secret", "From the upload's reply. A token of its project does too.")
+            .replies_with(204, Content::Nothing),
+        get("/api/v1/uploads/{id}/source", uploads::source)
+            .about("One file's bytes, exactly as uploaded.")
+            .query::<uploads::SourceQuery>()
+            .gives_bytes("text/plain"),
+    ]
+}
+
+fn functions() -> Vec<Route> {
+    vec![
+        get("/api/v1/uploads/{id}/functions/{index}", explorer::data)
+            .about("All that the explorer shows.")
+            .query::<Target>()
+            .gives::<Explorer>(),
+        get("/api/v1/uploads/{id}/functions/{index}/accumulators", explorer::accumulators)
+            .about("Its accumulator chains, and the operands of its matrix instructions.")
+            .query::<Target>()
+            .gives::<Chains>(),
+        get("/api/v1/uploads/{id}/functions/{index}/waits", explorer::waits)
+            .about("Its hazards, each with its rule and the wait states needed and present.")
+            .query::<Target>()
+            .gives::<Waits>(),
+        get("/api/v1/uploads/{id}/functions/{index}/history", history::data)
+            .about("For a printing of a pass dump, the function's figures after each pass.")
+            .query::<Target>()
+            .gives::<history::HistoryReply>(),
+    ]
+}
+
+fn passes() -> Vec<Route> {
+    vec![
+        get("/api/v1/passes", passes::list)
+            .about("Each pass, with its settings and the llc options that write its input.")
+            .gives::<Vec<passes::Description>>(),
+        get("/api/v1/uploads/{id}/functions/{index}/passes", passes::list_for_function)
+            .about("The passes, and which of them work at this function's stage.")
+            .gives::<Vec<passes::Description>>(),
+        post("/api/v1/uploads/{id}/functions/{index}/runs", passes::run)
+            .about("Run passes, and compare before and after. The same run gets the same id.")
+            .query::<Target>()
+            .takes::<Recipe>()
+            .creates::<Created>(),
+        post("/api/v1/comparisons/{id}/runs", passes::run_again)
+            .about("Run other passes on the input of a pass run's comparison.")
+            .takes::<Recipe>()
+            .creates::<Created>(),
+    ]
+}
+
+fn comparisons() -> Vec<Route> {
+    vec![
+        post("/api/v1/comparisons", comparisons::create)
+            .about("Compare two functions.")
+            .query::<Target>()
+            .takes::<comparisons::NewComparison>()
+            .creates::<Created>(),
+        get("/api/v1/comparisons/{id}", comparisons::data)
+            .about("The figures before and after, and the alignment of the code.")
+            .query::<comparisons::DataQuery>()
+            .gives::<comparisons::ComparisonReply>(),
+        get("/api/v1/comparisons/{id}/{side}", comparisons::version)
+            .about("The explorer's data for one version.")
+            .gives::<Explorer>(),
+        get("/api/v1/comparisons/{id}/{side}/source", comparisons::source)
+            .about("One version as MIR.")
+            .gives_bytes("text/plain"),
+    ]
+}
+
+fn tests() -> Vec<Route> {
+    vec![
+        get("/api/v1/uploads/{id}/test", lit::overview::<JSON>)
+            .about("A test's RUN lines with their results, and what each configuration expects.")
+            .query::<lit::TestQuery>()
+            .gives::<Overview>(),
+        get("/api/v1/uploads/{id}/test/runs/{line}", lit::run::<JSON>)
+            .about("One RUN line, with what each check matched or why it failed.")
+            .query::<lit::TestQuery>()
+            .gives::<Run>(),
+        post("/api/v1/uploads/{id}/test/runs/{line}", lit::run::<JSON>)
+            .about("Hold the body to that RUN line's checks.")
+            .query::<lit::TestQuery>()
+            .takes_content(ANY_TEXT)
+            .gives::<Run>(),
+        get("/api/v1/uploads/{id}/test/changes", lit::changes::<JSON>)
+            .about("How the expected output differs from that of an older version.")
+            .query::<lit::TestQuery>()
+            .query::<lit::Since>()
+            .gives::<Changes>(),
+    ]
+}
+
+fn layouts() -> Vec<Route> {
+    vec![
+        get("/api/v1/layouts", layouts::list)
+            .about("The matrix instructions of each GPU.")
+            .gives::<Vec<LayoutCatalogue>>(),
+        get("/api/v1/layouts/{opcode}", layouts::get)
+            .about("Which register, lane and bits hold each element.")
+            .query::<LayoutOptions>()
+            .query::<layouts::Format>()
+            .gives::<LayoutReport>()
+            .gives_bytes("text/plain")
+            .gives_bytes("text/csv"),
+    ]
+}
+
+fn service() -> Vec<Route> {
+    vec![
+        get("/api/v1/work/{id}", work::progress)
+            .about("How far the request is that has this id as its Progress-Key header, or null.")
+            .gives::<Option<Progress>>(),
+        post("/api/v1/session", session::create)
+            .about("Sign a browser in: its token goes into a cookie.")
+            .without_token()
+            .takes::<session::SignIn>()
+            .replies_with(204, Content::Nothing),
+        delete("/api/v1/session", session::delete)
+            .about("Sign a browser out.")
+            .without_token()
+            .replies_with(204, Content::Nothing),
+        get("/api/v1/openapi.json", openapi::get)
+            .about("This document.")
+            .gives::<serde_json::Value>(),
+    ]
+}
