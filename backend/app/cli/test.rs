@@ -89,7 +89,7 @@ impl Test {
         };
         let changes = Changes::new(&open(old)?, &open(new)?, &Options::default());
         self.print(&changes)?;
-        Ok(if changes.has_regression() { Outcome::Failed } else { Outcome::Success })
+        Ok(if changes.counts.worse > 0 { Outcome::Failed } else { Outcome::Success })
     }
 
     fn print(&self, result: &(impl Display + Serialize)) -> anyhow::Result<()> {

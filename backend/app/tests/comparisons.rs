@@ -31,7 +31,7 @@ async fn the_headline_the_table_and_the_curves_agree() {
         "1 instruction changed and 2 added. Peak VGPRs went from 1 to 65. \
          Occupancy fell from 8 to 7 waves."
     );
-    let peak = json!({"label": "Peak VGPRs", "before": 1, "after": 65, "verdict": "worse"});
+    let peak = json!({"figure": "peak_vgprs", "label": "Peak VGPRs", "before": 1, "after": 65, "verdict": "worse"});
     assert_eq!(comparison["differences"][1], peak);
     let curves = &comparison["chart"]["panels"][0]["curves"];
     assert_eq!(curves[0]["values"], json!([1, 1, 33, 65, 65, 1]));

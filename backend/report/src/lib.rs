@@ -1,5 +1,6 @@
 //! Summaries and charts of what mirscope's analyses find.
 
+pub mod builds;
 pub mod chart;
 pub mod comparison;
 mod document;
@@ -10,13 +11,15 @@ mod gpu_guess;
 mod hazards;
 mod history;
 pub mod layout;
+mod names;
 mod summary;
 pub mod test_run;
 
 pub use document::{Document, FunctionAnalysis, GpuTarget, Options};
 pub use gpu_choice::{GpuChoice, GpuOrigin};
 pub use history::{Figures, PassHistory, Step};
+pub use names::{demangle, shorten};
 pub use summary::{
     AccumulatorSummary, Cause, Curves, FileSummary, FunctionSummary, Lds, LoopSummary,
-    OccupancyDetail, Part, Report, Timeline, VectorSplit, escape_markdown,
+    OccupancyDetail, Part, Report, Timeline, VectorSplit, escape_markdown, markdown_link,
 };

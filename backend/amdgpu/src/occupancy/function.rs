@@ -75,7 +75,7 @@ impl FunctionLimits {
     }
 
     /// An attribute of the form `min` or `min,max`.
-    fn bounds(&self, name: &str) -> Option<(u32, Option<u32>)> {
+    pub fn bounds(&self, name: &str) -> Option<(u32, Option<u32>)> {
         let value = self.attribute(name)?;
         let (min, max) = value.split_once(',').unwrap_or((value, ""));
         Some((min.trim().parse().ok()?, max.trim().parse().ok()))

@@ -21,6 +21,7 @@ pub(super) struct Kernel {
     /// The VGPRs and AGPRs that a wave is given, which can be more than the code names.
     pub vector_registers: Option<u32>,
     pub sgprs: Option<u32>,
+    pub scratch_bytes: Option<u32>,
     pub has_lds_argument: bool,
 }
 
@@ -57,6 +58,7 @@ impl<'a> Descriptors<'a> {
                 kernel.wave_size = number.map(|is_set| if is_set == 0 { 64 } else { 32 })
             }
             ".amdhsa_next_free_vgpr" => kernel.vector_registers = number,
+            ".amdhsa_private_segment_fixed_size" => kernel.scratch_bytes = number,
             ".amdhsa_next_free_sgpr" => kernel.sgprs = number,
             _ => {}
         }

@@ -92,6 +92,7 @@ fn describe(
     for (key, value) in [
         ("ldsSize", kernel.lds_bytes),
         ("descriptorVectorRegisters", kernel.vector_registers),
+        ("descriptorScratchBytes", kernel.scratch_bytes),
         ("numWaveDispatchSGPRs", kernel.sgprs),
     ] {
         value.into_iter().for_each(|value| function.set_info(key, &value.to_string()));

@@ -1,7 +1,7 @@
 //! The sentences that lead a comparison.
 
-use super::differences::{OCCUPANCY, PEAKS, SPILLS};
 use super::{Counts, Difference};
+use crate::builds::Metric;
 use crate::summary::{counted, listed};
 
 pub(super) fn write(counts: Counts, differences: &[Difference]) -> String {
@@ -35,10 +35,11 @@ fn reassignment(Counts { reassigned, .. }: Counts) -> Option<String> {
 }
 
 fn registers(differences: &[Difference]) -> Option<String> {
-    let changes = PEAKS.into_iter().chain([SPILLS]).filter_map(|label| {
+    let figures = [Metric::PeakVgprs, Metric::PeakAgprs, Metric::PeakSgprs, Metric::Spills];
+    let changes = figures.into_iter().filter_map(|figure| {
         let (before, after) =
-            known(differences, label).filter(|(before, after)| before != after)?;
-        Some((label, format!("from {before} to {after}")))
+            known(differences, figure).filter(|(before, after)| before != after)?;
+        Some((figure.label(), format!("from {before} to {after}")))
     });
     let changes = changes.enumerate().map(|(index, (label, change))| match index {
         0 => format!("{label} went {change}"),
@@ -48,7 +49,7 @@ fn registers(differences: &[Difference]) -> Option<String> {
 }
 
 fn waves(differences: &[Difference]) -> Option<String> {
-    let (before, after) = known(differences, OCCUPANCY)?;
+    let (before, after) = known(differences, Metric::Occupancy)?;
     let waves = counted(after, "wave");
     Some(match before.cmp(&after) {
         std::cmp::Ordering::Equal => format!("Occupancy stays at {waves}."),
@@ -57,7 +58,6 @@ fn waves(differences: &[Difference]) -> Option<String> {
     })
 }
 
-fn known(differences: &[Difference], label: &str) -> Option<(u32, u32)> {
-    let difference = differences.iter().find(|it| it.label == label)?;
-    difference.before.zip(difference.after)
+fn known(differences: &[Difference], figure: Metric) -> Option<(u32, u32)> {
+    differences.iter().find(|it| it.figure == figure)?.known()
 }

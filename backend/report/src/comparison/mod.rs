@@ -5,7 +5,7 @@
 //! axis on which the two line up.
 
 mod chart;
-pub(crate) mod differences;
+mod differences;
 mod headline;
 mod rows;
 

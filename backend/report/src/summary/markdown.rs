@@ -25,6 +25,9 @@ pub fn escape_markdown(text: &str) -> String {
             '@' | '#' => escaped.extend(['\\', character, '\u{200b}']),
             '/' if escaped.ends_with(':') => escaped.push_str("\u{200b}/"),
             '.' if escaped.ends_with("www") => escaped.push_str("\u{200b}."),
+            '-' if escaped.ends_with("GH") || escaped.ends_with("gh") => {
+                escaped.push_str("\u{200b}-")
+            }
             '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' | '!' => {
                 escaped.extend(['\\', character])
             }
@@ -35,6 +38,15 @@ pub fn escape_markdown(text: &str) -> String {
         }
     }
     escaped
+}
+
+/// A link that shows just `text`, also in a table.
+pub fn markdown_link(text: &str, url: &str) -> String {
+    let byte = |byte: u8| match byte.is_ascii_graphic() && !b"()<>|\\\"`".contains(&byte) {
+        true => char::from(byte).to_string(),
+        false => format!("%{byte:02X}"),
+    };
+    format!("[{}]({})", escape_markdown(text), url.bytes().map(byte).collect::<String>())
 }
 
 fn write_file(file: &FileSummary, out: &mut String) -> fmt::Result {

@@ -19,7 +19,7 @@ use serde::Serialize;
 
 pub use self::accumulators::AccumulatorSummary;
 pub use self::loops::LoopSummary;
-pub use self::markdown::escape_markdown;
+pub use self::markdown::{escape_markdown, markdown_link};
 pub use self::split::{Cause, Part, VectorSplit};
 pub use self::timeline::{Curves, Timeline};
 use self::usage::Usage;
@@ -83,6 +83,8 @@ pub struct FunctionSummary {
     /// On GPUs that have AGPRs.
     pub vector_split: Option<VectorSplit>,
     pub lds: Option<Lds>,
+    /// For allocated code, the stack of each thread, without that of the functions that it calls.
+    pub scratch_bytes: Option<u32>,
     pub totals: Option<Statistics>,
     pub loops: Vec<LoopSummary>,
     pub accumulators: Vec<AccumulatorSummary>,
@@ -199,6 +201,7 @@ impl FunctionAnalysis<'_> {
                 .and_then(|(usage, target)| VectorSplit::new(self, target, &usage.budget)),
             budget: usage.map(|usage| usage.budget),
             lds,
+            scratch_bytes: target.and_then(|_| usage::scratch_bytes(function)),
             totals: target.map(|_| analysis.totals),
             loops: LoopSummary::all(self),
             accumulators: AccumulatorSummary::all(self),

@@ -33,6 +33,9 @@ impl FunctionSummary {
         if let Some(used) = self.used {
             add("used", registers(used));
         }
+        if let Some(bytes) = self.scratch_bytes.filter(|bytes| *bytes > 0) {
+            add("scratch", format!("{bytes} bytes for each thread"));
+        }
         if let Some((waves, detail)) = self.occupancy.zip(self.occupancy_detail.as_ref()) {
             let bound = if detail.is_upper_bound { "at most " } else { "" };
             add(

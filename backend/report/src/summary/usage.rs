@@ -56,6 +56,14 @@ impl Usage {
     }
 }
 
+/// What the kernel descriptor says, or else the sum of the objects on the stack.
+pub(super) fn scratch_bytes(function: &Function) -> Option<u32> {
+    let objects = function.stack().iter().filter(|it| !it.holds_sgprs && !it.slot.fixed);
+    let sum = objects.fold(0, |sum: u64, object| sum.saturating_add(object.bytes));
+    let declared = function.info("descriptorScratchBytes").and_then(|bytes| bytes.parse().ok());
+    declared.or(sum.try_into().ok()).filter(|_| function.is_allocated())
+}
+
 #[derive(Default)]
 struct NamedRegisters {
     highest: RegisterCounts,
