@@ -22,15 +22,33 @@ pub fn open<T: Send>(
     finish: impl Fn(Document) -> T + Sync,
 ) -> Vec<T> {
     let members = bundle::unpack(files, bundle::Limits::default());
+    without_strays(open_unpacked(members, llc, gpu, finish))
+}
+
+/// What was made of one document.
+pub struct Opened<T> {
+    pub value: T,
+    /// It lay in a folder or an archive, and is nothing that mirscope reads.
+    pub is_stray: bool,
+    container: Option<String>,
+}
+
+/// Like [`open`], for files that are unpacked already. It passes over none.
+pub fn open_unpacked<T: Send>(
+    members: Vec<Member>,
+    llc: &Llc,
+    gpu: Option<Gpu>,
+    finish: impl Fn(Document) -> T + Sync,
+) -> Vec<Opened<T>> {
     let read = |mut member: Member| {
         let container = member.container.take();
         let (name, input) = member.read();
         let is_stray = container.is_some() && input.form == Form::Other;
-        let read = match input.llvm_ir().and(llc.path.as_ref()) {
+        let value = match input.llvm_ir().and(llc.path.as_ref()) {
             Some(_) => Read::Ir(name, Box::new(input)),
             None => Read::Finished(finish(Document::new(&name, input))),
         };
-        (container, is_stray, read)
+        Opened { value, is_stray, container }
     };
     // Starting threads costs more than one file gains.
     let read: Vec<_> = match members.len() {
@@ -38,24 +56,31 @@ pub fn open<T: Send>(
         _ => members.into_par_iter().map(read).collect(),
     };
 
-    let useful = read.iter().filter(|(_, is_stray, _)| !is_stray);
-    let fruitful: HashSet<_> = useful.map(|(container, ..)| container.clone()).collect();
-    let kept = read.into_iter().filter(|(it, is_stray, _)| !is_stray || !fruitful.contains(it));
     let (mut finished, mut compiled) = (Vec::new(), 0);
-    for (_, _, read) in kept {
-        match read {
-            Read::Finished(value) => finished.push(value),
+    for Opened { value, is_stray, container } in read {
+        let mut add =
+            |value| finished.push(Opened { value, is_stray, container: container.clone() });
+        match value {
+            Read::Finished(value) => add(value),
             Read::Ir(name, _) if compiled == MOST_COMPILED => {
                 let cause = format!("llc is run on at most {MOST_COMPILED} files at a time.");
-                finished.push(finish(Document::new(&name, Input::refused(cause))));
+                add(finish(Document::new(&name, Input::refused(cause))));
             }
             Read::Ir(name, input) => {
                 compiled += 1;
-                finished.extend(compile(&name, *input, llc, gpu).into_iter().map(&finish));
+                compile(&name, *input, llc, gpu).into_iter().map(&finish).for_each(add);
             }
         }
     }
     finished
+}
+
+/// Strays stay where their folder or archive has nothing else, to say why.
+pub fn without_strays<T>(opened: Vec<Opened<T>>) -> Vec<T> {
+    let useful = opened.iter().filter(|it| !it.is_stray);
+    let fruitful: HashSet<_> = useful.map(|it| it.container.clone()).collect();
+    let kept = opened.into_iter().filter(|it| !it.is_stray || !fruitful.contains(&it.container));
+    kept.map(|it| it.value).collect()
 }
 
 /// One file, which may be compressed. Of an archive, its first document.

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use mirscope_report::chart::svg::{self, Figure};
 use mirscope_report::{Document, Options, Report};
 
+use super::tree::Reader;
 use super::{Outcome, io};
 use crate::document;
 use crate::llc::Llc;
@@ -48,9 +49,8 @@ impl Analyze {
             let figures = all.filter(|_| draws).flat_map(|it| Figure::all_in(it, &options));
             (document.summary_with(expected, &options), figures.collect::<Vec<_>>())
         };
-        let given = self.files.iter().flat_map(|path| io::read_all(path)).collect();
-        let (files, figures): (_, Vec<_>) =
-            document::open(given, &self.llc, self.target.mcpu, summarize).into_iter().unzip();
+        let opened = Reader::new(&self.llc, self.target.mcpu).open_paths(&self.files, summarize);
+        let (files, figures): (_, Vec<_>) = document::without_strays(opened).into_iter().unzip();
         let report = Report { files };
         io::print(|output| match self.format {
             Format::Text => output.write_all(report.to_text().as_bytes()),

@@ -1,7 +1,8 @@
 //! Files and the standard streams.
 
+use std::error::Error;
 use std::io::{self, BufWriter, ErrorKind, Read, StdoutLock, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use mirscope_input::bundle::{self, Member};
@@ -20,51 +21,62 @@ pub fn read(path: &Path) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
+/// A file that is not read yet.
+pub struct Entry {
+    pub path: PathBuf,
+    /// The folder that was named, if the file was found in one.
+    container: Option<String>,
+    /// Why there is nothing to read.
+    refusal: Option<String>,
+}
+
 /// The file at `path`, or all in and under the folder there, in the order of their names. Hidden
 /// files and links within a folder are passed over.
-pub fn read_all(path: &Path) -> Vec<Member> {
-    let member = |path: &Path, bytes: io::Result<_>| {
-        Member::new(
-            name(path),
-            bytes.map_err(|error| format!("The file cannot be opened: {error}.")),
-        )
-    };
+pub fn list(path: &Path) -> Vec<Entry> {
+    let entry = |path: &Path, refusal| Entry { path: path.to_owned(), container: None, refusal };
     if is_standard_input(path) || !path.is_dir() {
-        return vec![member(path, read(path))];
+        return vec![entry(path, None)];
     }
     let is_shown = |entry: &walkdir::DirEntry| {
         entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
     };
-    let entries =
-        walkdir::WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_shown);
-    let limits = bundle::Limits::default();
-    let (mut members, mut bytes) = (Vec::new(), 0);
-    for entry in entries {
-        match entry {
-            Err(error) => {
-                let unread = error.path().unwrap_or(path).to_owned();
-                members.push(member(&unread, Err(error.into())));
-            }
-            Ok(entry) if entry.file_type().is_file() => {
-                bytes += entry.metadata().map_or(0, |metadata| metadata.len());
-                if members.len() == limits.entries || bytes > limits.bytes {
-                    let (files, mib) = (limits.entries, limits.bytes >> 20);
-                    let cause = format!(
-                        "A folder may have up to {files} files and {mib} MiB. Name the files."
-                    );
-                    return vec![Member::new(name(path), Err(cause))];
-                }
-                let file = member(entry.path(), read(entry.path()));
-                let container = file.bytes.is_ok().then(|| name(path));
-                members.push(Member { container, ..file });
-            }
-            Ok(_) => {}
-        }
+    let walk = walkdir::WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_shown);
+    let entries = walk.filter_map(|found| match found {
+        Err(error) => Some(entry(error.path().unwrap_or(path), Some(cannot_open(&error)))),
+        Ok(file) => (file.file_type().is_file())
+            .then(|| Entry { container: Some(name(path)), ..entry(file.path(), None) }),
+    });
+    let entries: Vec<_> = entries.collect();
+    match entries.is_empty() {
+        true => vec![entry(path, Some("The folder has no file in it.".into()))],
+        false => entries,
     }
-    if members.is_empty() {
-        members.push(Member::new(name(path), Err("The folder has no file in it.".into())));
+}
+
+/// All that [`list`] finds at once, for an upload.
+pub fn read_all(path: &Path) -> Vec<Member> {
+    let (entries, limits) = (list(path), bundle::Limits::default());
+    let in_folder = entries.iter().filter(|entry| entry.container.is_some());
+    let bytes: u64 = in_folder.filter_map(|entry| Some(entry.path.metadata().ok()?.len())).sum();
+    if entries.len() > limits.entries || bytes > limits.bytes {
+        let (files, mib) = (limits.entries, limits.bytes >> 20);
+        let cause = format!("A folder may have up to {files} files and {mib} MiB. Name the files.");
+        return vec![Member::new(name(path), Err(cause))];
     }
-    members
+    entries.into_iter().map(Entry::read).collect()
+}
+
+impl Entry {
+    pub fn read(self) -> Member {
+        let open = || read(&self.path).map_err(|error| cannot_open(&error));
+        let bytes = self.refusal.map_or_else(open, Err);
+        let container = self.container.filter(|_| bytes.is_ok());
+        Member { container, ..Member::new(name(&self.path), bytes) }
+    }
+}
+
+fn cannot_open(error: &dyn Error) -> String {
+    format!("The file cannot be opened: {error}.")
 }
 
 /// Writes to standard output through a buffer. A reader that has seen enough, as `head` does, is

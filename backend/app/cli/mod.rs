@@ -2,6 +2,8 @@
 
 mod analyze;
 mod data;
+mod diff;
+mod git;
 mod io;
 mod layout;
 mod log;
@@ -9,6 +11,7 @@ mod run;
 mod serve;
 mod test;
 mod token;
+mod tree;
 
 use std::process::ExitCode;
 
@@ -21,6 +24,7 @@ pub fn main() -> ExitCode {
         None => arguments.open.run(),
         Some(Command::Analyze(analyze)) => analyze.run(),
         Some(Command::Backup(backup)) => backup.run(),
+        Some(Command::Diff(diff)) => diff.run(),
         Some(Command::Layout(layout)) => layout.run(),
         Some(Command::Run(run)) => run.run(),
         Some(Command::Serve(serve)) => serve.run(),
@@ -50,6 +54,8 @@ enum Command {
     Serve(serve::Serve),
     /// Print each function's register pressure and occupancy
     Analyze(analyze::Analyze),
+    /// Say which kernels got better or worse from one build to another
+    Diff(diff::Diff),
     /// Run passes on a file, and print the MIR that comes out
     Run(run::Run),
     /// Run a lit test's RUN lines with mirscope's passes and FileCheck

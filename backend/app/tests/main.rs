@@ -4,6 +4,7 @@ mod access;
 mod analyze;
 mod comparisons;
 mod deletion;
+mod diff;
 mod explorer;
 mod guards;
 mod inputs;
