@@ -123,6 +123,21 @@ fn one_function_prints_without_the_others() {
 }
 
 #[test]
+fn one_function_comes_without_the_ir_of_the_others() {
+    let own = "  define void @own() {\n    call void @callee()\n    ret void\n  }\n";
+    let machine = "...\n---\nname: own\nbody: |\n  bb.0:\n    S_ENDPGM 0\n...\n";
+    let module = read(&format!(
+        "--- |\n  define {{ i32 }} @secret() {{ ; }}\n    call void asm \"}}\", \"\"()\n    \
+         ret {{ i32 }} poison }}\n{own}  define void @callee() #0 {{\n    call void @deeper()\n    \
+         ret void\n  }}\n  define void @deeper() {{ ret void }}\n{machine}"
+    ));
+    assert_eq!(
+        module.print_only(&module.functions[0]),
+        format!("--- |\n{own}  define void @callee() #0 {{ unreachable }}\n{machine}")
+    );
+}
+
+#[test]
 fn what_llc_writes_but_cannot_read_is_mended() {
     let written = "A title\nname: f\nmachineFunctionInfo:\n  scavengeFI: '%stack.3'\n  ldsSize: 0\nbody: |\n  bb.0:\n    S_CBRANCH_VCCZ %bb.0, implicit killed $vcc_lo\n    S_NOP 0, implicit $vcc_lo\n";
     let readable = "name: f\nmachineFunctionInfo:\n  ldsSize: 0\nbody: |\n  bb.0:\n    S_CBRANCH_VCCZ %bb.0, implicit killed $vcc\n    S_NOP 0, implicit $vcc_lo\n";

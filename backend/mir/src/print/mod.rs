@@ -3,6 +3,7 @@
 mod body;
 mod canonical;
 mod instruction;
+mod other_definitions;
 mod standalone;
 
 use crate::header::Entry;
@@ -14,10 +15,14 @@ impl Module {
         if self.functions.iter().any(|function| function.span.is_empty()) {
             return standalone::print(self.functions.iter());
         }
-        self.print_functions(self.functions.iter().map(|function| (function.span, Some(function))))
+        self.print_functions(
+            self.functions.iter().map(|function| (function.span, Some(function))),
+            Vec::new(),
+        )
     }
 
-    /// The file with `function` in place of the one that it was made from, and without the others.
+    /// The file with `function` in place of the one that it was made from, and without the others or
+    /// their LLVM IR.
     pub fn print_only(&self, function: &Function) -> String {
         if function.span.is_empty() {
             return standalone::print([function].into_iter());
@@ -25,20 +30,25 @@ impl Module {
         let spans = self.functions.iter().map(|original| original.span);
         self.print_functions(
             spans.map(|span| (span, Some(function).filter(|kept| kept.span == span))),
+            other_definitions::cuts(function),
         )
     }
 
     fn print_functions<'a>(
         &self,
         functions: impl Iterator<Item = (Span, Option<&'a Function>)>,
+        mut cuts: Vec<(Span, &str)>,
     ) -> String {
         let text = self.source.text();
         let mut out = String::with_capacity(text.len() + text.len() / 8);
-        let mut stray_lines = self.stray_lines.iter().peekable();
+        cuts.extend(self.stray_lines.iter().map(|&line| (line, "")));
+        cuts.sort_by_key(|(cut, _)| cut.range().start);
+        let mut cuts = cuts.into_iter().peekable();
         let mut copy = |out: &mut String, mut from: usize, to: usize| {
-            while let Some(stray) = stray_lines.next_if(|stray| stray.range().end <= to) {
-                out.push_str(&text[from.min(stray.range().start)..stray.range().start]);
-                from = from.max(stray.range().end);
+            while let Some((cut, stand_in)) = cuts.next_if(|(cut, _)| cut.range().end <= to) {
+                out.push_str(&text[from.min(cut.range().start)..cut.range().start]);
+                out.push_str(stand_in);
+                from = from.max(cut.range().end);
             }
             out.push_str(&text[from..to]);
         };

@@ -97,7 +97,7 @@ fn globals_named_in(body: &str) -> impl Iterator<Item = &str> {
 }
 
 /// Splits the name of a global, quoted or not, from what follows it.
-fn split_name(text: &str) -> (&str, &str) {
+pub(crate) fn split_name(text: &str) -> (&str, &str) {
     let quoted = text.strip_prefix('"').and_then(|rest| rest.split_once('"'));
     quoted.unwrap_or_else(|| {
         let is_in_name = |byte: &u8| byte.is_ascii_alphanumeric() || b"_.$-".contains(byte);
@@ -105,7 +105,7 @@ fn split_name(text: &str) -> (&str, &str) {
     })
 }
 
-fn end_of_parentheses(text: &str) -> Option<usize> {
+pub(crate) fn end_of_parentheses(text: &str) -> Option<usize> {
     let mut depth = 0_isize;
     let closing = text.bytes().position(|byte| {
         depth += isize::from(byte == b'(') - isize::from(byte == b')');

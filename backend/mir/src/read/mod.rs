@@ -10,7 +10,7 @@ pub(crate) mod dump;
 mod finish;
 mod header;
 mod instruction;
-mod ir;
+pub(crate) mod ir;
 mod lines;
 mod operand;
 mod reader;
