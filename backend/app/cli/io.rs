@@ -5,7 +5,9 @@ use std::io::{self, BufWriter, ErrorKind, Read, StdoutLock, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use mirscope_input::bundle::{self, Member};
+use mirscope_input::bundle::Member;
+
+use crate::service::{Limits, NewFile};
 
 /// What to call `path` in reports and messages.
 pub fn name(path: &Path) -> String {
@@ -53,17 +55,20 @@ pub fn list(path: &Path) -> Vec<Entry> {
     }
 }
 
-/// All that [`list`] finds at once, for an upload.
-pub fn read_all(path: &Path) -> Vec<Member> {
-    let (entries, limits) = (list(path), bundle::Limits::default());
-    let in_folder = entries.iter().filter(|entry| entry.container.is_some());
-    let bytes: u64 = in_folder.filter_map(|entry| Some(entry.path.metadata().ok()?.len())).sum();
-    if entries.len() > limits.entries || bytes > limits.bytes {
-        let (files, mib) = (limits.entries, limits.bytes >> 20);
-        let cause = format!("A folder may have up to {files} files and {mib} MiB. Name the files.");
-        return vec![Member::new(name(path), Err(cause))];
-    }
-    entries.into_iter().map(Entry::read).collect()
+/// All that [`list`] finds under each path, for an upload.
+pub fn read_to_send(paths: &[PathBuf]) -> anyhow::Result<Vec<NewFile>> {
+    let entries: Vec<_> = paths.iter().flat_map(|path| list(path)).collect();
+    let bytes: u64 = entries.iter().filter_map(|it| Some(it.path.metadata().ok()?.len())).sum();
+    let most_mib = Limits::MOST_UPLOAD_MIB;
+    anyhow::ensure!(
+        bytes >> 20 <= most_mib.into(),
+        "no service takes more than {most_mib} MiB in one upload; send fewer files"
+    );
+    let read = |entry: Entry| match entry.read() {
+        Member { name, bytes: Ok(bytes), .. } => Ok(NewFile { name, bytes: bytes.into() }),
+        Member { name, bytes: Err(cause), .. } => anyhow::bail!("{name}: {cause}"),
+    };
+    entries.into_iter().map(read).collect()
 }
 
 impl Entry {

@@ -1,6 +1,7 @@
 //! The command line. Only `serve`, `token` and `backup` start an async runtime or open the database.
 
 mod analyze;
+mod client;
 mod data;
 mod diff;
 mod git;
@@ -12,6 +13,7 @@ mod serve;
 mod test;
 mod token;
 mod tree;
+mod upload;
 
 use std::process::ExitCode;
 
@@ -25,11 +27,13 @@ pub fn main() -> ExitCode {
         Some(Command::Analyze(analyze)) => analyze.run(),
         Some(Command::Backup(backup)) => backup.run(),
         Some(Command::Diff(diff)) => diff.run(),
+        Some(Command::Health(health)) => health.run(),
         Some(Command::Layout(layout)) => layout.run(),
         Some(Command::Run(run)) => run.run(),
         Some(Command::Serve(serve)) => serve.run(),
         Some(Command::Test(test)) => test.run(),
         Some(Command::Token(token)) => token.run(),
+        Some(Command::Upload(upload)) => upload.run(),
     };
     let outcome = outcome.unwrap_or_else(|error| {
         io::complain(format_args!("error: {error:#}"));
@@ -56,6 +60,8 @@ enum Command {
     Analyze(analyze::Analyze),
     /// Say which kernels got better or worse from one build to another
     Diff(diff::Diff),
+    /// Send files to a service, as a run of a project or for a link
+    Upload(upload::Upload),
     /// Run passes on a file, and print the MIR that comes out
     Run(run::Run),
     /// Run a lit test's RUN lines with mirscope's passes and FileCheck
@@ -66,6 +72,8 @@ enum Command {
     Token(token::Token),
     /// Copy the service's data, also while it runs
     Backup(data::Backup),
+    /// Exit with 0 if a service on this machine answers
+    Health(client::Health),
 }
 
 /// The exit status.

@@ -6,8 +6,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow};
-use mirscope_input::bundle::Member;
+use anyhow::{Context, Result};
 use tokio::net::TcpListener;
 use tokio::runtime::Runtime;
 
@@ -137,15 +136,8 @@ impl Open {
         if self.files.is_empty() {
             return self.serve.run();
         }
-        let named = |path: &PathBuf| {
-            io::read_all(path).into_iter().map(|Member { name, bytes, .. }| match bytes {
-                Ok(bytes) => Ok(NewFile { name, bytes: bytes.into() }),
-                Err(cause) => Err(anyhow!(
-                    "{name} is neither a command nor a file that can be read (see --help): {cause}"
-                )),
-            })
-        };
-        let files = self.files.iter().flat_map(named).collect::<Result<_>>()?;
+        let files = io::read_to_send(&self.files)
+            .context("that is neither a command nor a file that can be read (see --help)")?;
         self.serve.serve(Some(Visit { files, target: self.target, open_browser: !self.no_browser }))
     }
 }

@@ -13,8 +13,7 @@ const LONGEST_NAME: usize = 1024;
 pub struct Limits {
     /// The largest upload, in MiB, before and after unpacking
     #[arg(long = "max-upload-mib", env = "MIRSCOPE_MAX_UPLOAD_MIB", value_name = "MIB")]
-    // SQLite stores a value of up to 10^9 bytes.
-    #[arg(default_value_t = 512, value_parser = clap::value_parser!(u32).range(1..=900))]
+    #[arg(default_value_t = 512, value_parser = clap::value_parser!(u32).range(1..=i64::from(Limits::MOST_UPLOAD_MIB)))]
     pub upload_mib: u32,
     /// The size at which the database takes no more, in MiB
     #[arg(long = "max-storage-mib", env = "MIRSCOPE_MAX_STORAGE_MIB", value_name = "MIB")]
@@ -42,6 +41,9 @@ pub struct Limits {
 }
 
 impl Limits {
+    /// SQLite stores a value of up to 10^9 bytes.
+    pub const MOST_UPLOAD_MIB: u32 = 900;
+
     pub fn upload_bytes(self) -> usize {
         (u64::from(self.upload_mib) * MIB) as usize
     }

@@ -9,14 +9,17 @@ mod deletion;
 mod derived;
 mod limits;
 mod passes;
+mod projects;
 mod queue;
 mod upload;
+mod verdicts;
 mod workers;
 
 use std::pin::Pin;
 use std::sync::Arc;
 
 use mirscope_report::Options;
+use mirscope_report::builds::{Build, Kernel};
 use moka::future::Cache;
 use rayon::prelude::*;
 
@@ -33,6 +36,7 @@ pub use limits::Limits;
 pub use passes::Origin;
 pub use queue::{PROGRESS_KEY, Progress, Queue};
 pub use upload::{FunctionRef, NewFile, Upload};
+pub use verdicts::Verdict;
 pub use workers::{Job, Workers};
 
 pub struct Service {
@@ -42,6 +46,7 @@ pub struct Service {
     pub workers: Workers,
     standing: Standing,
     uploads: Cache<UploadKey, Arc<Upload>>,
+    builds: Cache<Id, Arc<Build>>,
     replies: Cache<ReplyKey, Derived>,
 }
 
@@ -66,12 +71,16 @@ impl Service {
             workers: Workers::new(limits),
             standing: Standing::new(),
             uploads: sized_cache(share * 12, |upload: &Arc<Upload>| upload.memory_estimate()),
-            replies: sized_cache(share * 3, |reply: &Derived| reply.body.len()),
+            builds: sized_cache(share, |build: &Arc<Build>| {
+                build.kernels.len() * size_of::<Kernel>() * 3
+            }),
+            replies: sized_cache(share * 2, |reply: &Derived| reply.body.len()),
         }
     }
 
     pub fn cached_bytes(&self) -> u64 {
-        (self.uploads.weighted_size() + self.replies.weighted_size()) * 1024
+        (self.uploads.weighted_size() + self.builds.weighted_size() + self.replies.weighted_size())
+            * 1024
     }
 
     /// Stores `files`, unless nothing in them can be read. They are on disk when this returns.

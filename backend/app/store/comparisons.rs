@@ -1,5 +1,8 @@
 //! Storing and finding comparisons.
 
+use sqlx::Sqlite;
+use sqlx::query::QueryScalar;
+use sqlx::sqlite::SqliteArguments;
 use sqlx::types::Json;
 
 use super::{FunctionId, Id, Store};
@@ -14,36 +17,53 @@ pub struct StoredComparison {
     pub target: Target,
 }
 
+const FIND: &str = "SELECT id FROM comparisons WHERE before_id = ? AND before_function = ?
+    AND after_id = ? AND after_function = ? AND target = ?";
+const INSERT: &str =
+    "INSERT INTO comparisons (before_id, before_function, after_id, after_function, target, id)
+     VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET target = target RETURNING id";
+
+impl StoredComparison {
+    fn bind_to(self, sql: &'static str) -> QueryScalar<'static, Sqlite, Id, SqliteArguments> {
+        let [before, after] = self.versions;
+        sqlx::query_scalar(sql)
+            .bind(before.upload)
+            .bind(before.function)
+            .bind(after.upload)
+            .bind(after.function)
+            .bind(Json(self.target))
+    }
+}
+
 impl Store {
     pub async fn find_comparison(&self, comparison: StoredComparison) -> Result<Option<Id>> {
-        let [before, after] = comparison.versions;
-        let find = sqlx::query_scalar(
-            "SELECT id FROM comparisons WHERE before_id = ? AND before_function = ?
-             AND after_id = ? AND after_function = ? AND target = ?",
-        )
-        .bind(before.upload)
-        .bind(before.function)
-        .bind(after.upload)
-        .bind(after.function)
-        .bind(Json(comparison.target));
-        Ok(find.fetch_optional(&self.readers).await?)
+        Ok(comparison.bind_to(FIND).fetch_optional(&self.readers).await?)
     }
 
     /// The same comparison always gets the same id.
     pub async fn insert_comparison(&self, comparison: StoredComparison) -> Result<Id> {
-        let [before, after] = comparison.versions;
-        let insert = sqlx::query_scalar(
-            "INSERT INTO comparisons (id, before_id, before_function, after_id, after_function, target)
-             VALUES (?, ?, ?, ?, ?, ?)
-             ON CONFLICT DO UPDATE SET target = target RETURNING id",
-        )
-        .bind(Id::random()?)
-        .bind(before.upload)
-        .bind(before.function)
-        .bind(after.upload)
-        .bind(after.function)
-        .bind(Json(comparison.target));
-        self.insert_returning_id(insert).await
+        Ok(self.insert_comparisons(vec![comparison]).await?[0])
+    }
+
+    /// Nothing is written if all are there, so their links open with a full disk too.
+    pub async fn insert_comparisons(&self, all: Vec<StoredComparison>) -> Result<Vec<Id>> {
+        let (mut ids, mut reader) = (Vec::new(), self.readers.acquire().await?);
+        for comparison in &all {
+            let Some(id) = comparison.bind_to(FIND).fetch_optional(&mut *reader).await? else {
+                break;
+            };
+            ids.push(id);
+        }
+        drop(reader);
+        if ids.len() == all.len() {
+            return Ok(ids);
+        }
+        let mut transaction = self.begin().await?;
+        for comparison in &all[ids.len()..] {
+            let insert = comparison.bind_to(INSERT).bind(Id::random()?);
+            ids.push(insert.fetch_one(&mut *transaction).await?);
+        }
+        self.commit(transaction).await.and(Ok(ids))
     }
 
     pub async fn comparison(&self, id: Id) -> Result<StoredComparison> {

@@ -25,6 +25,10 @@ impl Source {
         self.size as usize
     }
 
+    pub(super) fn sha256(&self) -> &[u8] {
+        &self.sha256
+    }
+
     pub fn unpack(&self) -> Result<Vec<u8>> {
         zstd::bulk::decompress(&self.zstd, self.size()).map_err(Error::internal)
     }

@@ -12,6 +12,13 @@ use serde::{Serialize, Serializer};
 #[sqlx(transparent)]
 pub struct Time(i64);
 
+impl Time {
+    /// Such as "2027-01-02 13:05 UTC".
+    pub fn to_minute(self) -> String {
+        format!("{:.16} UTC", self.to_string().replace('T', " "))
+    }
+}
+
 impl fmt::Display for Time {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         let moment = UNIX_EPOCH + Duration::from_secs(self.0.unsigned_abs());

@@ -30,8 +30,11 @@ pub struct Server {
 
 impl Server {
     pub fn start(arguments: &str, data: &Path) -> Server {
-        let mut command = mirscope(arguments);
-        command.args(["--listen", "127.0.0.1:0", "--data"]).arg(data);
+        Server::spawn(mirscope(arguments), data)
+    }
+
+    pub fn spawn(mut command: Command, data: &Path) -> Server {
+        command.args(["--listen", "127.0.0.1:0", "--data"]).arg(data).stdout(Stdio::piped());
         let mut process = command.spawn().unwrap();
         let output = BufReader::new(process.stdout.take().unwrap());
         Server { link: output.lines().next().unwrap().unwrap(), process }

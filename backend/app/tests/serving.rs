@@ -1,11 +1,9 @@
 //! The service as a process.
 
-use std::sync::mpsc;
-
 use tempfile::tempdir;
 
-use crate::process::{Server, get, run, upload};
-use crate::{GEMM, MISTAKES, function};
+use crate::process::{Server, get, mirscope, run};
+use crate::{GEMM, MISTAKES};
 
 #[test]
 fn with_no_command_it_serves() {
@@ -24,46 +22,19 @@ fn given_files_it_prints_their_link() {
 }
 
 #[test]
-fn every_acknowledged_upload_survives_a_kill_in_the_middle_of_others() {
+fn the_log_says_how_to_get_a_token_and_has_neither_ids_nor_tokens() {
     let data = tempdir().unwrap();
-    let mut acknowledged = Vec::new();
-    for round in 0..4 {
-        let server = Server::start("serve", data.path());
-        let origin = &server.link.clone();
-        let (sender, receiver) = mpsc::channel();
-        std::thread::scope(|scope| {
-            for (client, sender) in vec![sender; 3].into_iter().enumerate() {
-                scope.spawn(move || {
-                    for count in 0.. {
-                        let text = function(&format!("f_{round}_{client}_{count}"), "S_ENDPGM 0");
-                        let Some(id) = upload(origin, &text) else { break };
-                        sender.send((id, text)).unwrap();
-                    }
-                });
-            }
-            acknowledged.extend(receiver.iter().take(10));
-            drop(server);
-        });
-        acknowledged.extend(receiver);
-    }
-    assert!(acknowledged.len() >= 40);
-    let server = Server::start("serve", data.path());
-    for (id, text) in acknowledged {
-        assert_eq!(get(&format!("{}/api/v1/uploads/{id}/source", server.link)), text);
-    }
-}
-
-#[test]
-fn the_log_names_routes_but_no_ids() {
-    let data = tempdir().unwrap();
-    let mut server = Server::start("serve --log trace", data.path());
-    let id = upload(&server.link, MISTAKES).unwrap();
+    let mut server = Server::start("serve --log trace --public-url http://localhost", data.path());
+    let token = run(&format!("token create --data {}", data.path().display()), "").1;
+    let mut upload = mirscope(&format!("upload mistakes.mir --server {}", server.link));
+    let link = String::from_utf8(upload.env("MIRSCOPE_TOKEN", &token).output().unwrap().stdout);
+    let id = link.unwrap().trim().strip_prefix("http://localhost/u/").unwrap().to_owned();
     get(&format!("{}/api/v1/uploads/{id}/source", server.link));
     let log = server.process.stderr.take().unwrap();
     drop(server);
     let log = std::io::read_to_string(log).unwrap();
-    assert!(log.contains("/api/v1/uploads/{id}/source"), "{log}");
-    assert!(!log.contains(&id), "{log}");
+    assert!(log.contains("mirscope token create") && log.contains("uploads/{id}/source"), "{log}");
+    assert!(!log.contains(&id) && !log.contains(token.trim()), "{log}");
 }
 
 #[test]

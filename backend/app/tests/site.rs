@@ -109,12 +109,16 @@ impl Site {
 
     /// Posts files, each a name and its text, as `curl -F` does.
     pub async fn post_form(&self, files: &[(&str, &str)]) -> Reply {
+        self.post_form_to("/api/v1/uploads", files).await
+    }
+
+    pub async fn post_form_to(&self, path: &str, files: &[(&str, &str)]) -> Reply {
         let part = |(name, text): &(&str, &str)| {
             let disposition = format!("form-data; name=\"file\"; filename=\"{name}\"");
             format!("--cut\r\nContent-Disposition: {disposition}\r\n\r\n{text}\r\n")
         };
-        let request = Request::post("/api/v1/uploads")
-            .header("content-type", "multipart/form-data; boundary=cut");
+        let request =
+            Request::post(path).header("content-type", "multipart/form-data; boundary=cut");
         self.send(request, files.iter().map(part).collect::<String>() + "--cut--\r\n").await
     }
 

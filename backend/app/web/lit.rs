@@ -193,7 +193,7 @@ fn status_class(status: &Status) -> &'static str {
     }
 }
 
-fn trend_class(trend: &Trend) -> &'static str {
+pub fn trend_class(trend: &Trend) -> &'static str {
     match trend {
         Trend::Better => "good",
         Trend::Worse => "error",

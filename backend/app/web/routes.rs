@@ -11,6 +11,7 @@ use super::reply::Created;
 use super::route::{Content, Route, delete, get, post};
 use super::*;
 use crate::layout::LayoutOptions;
+use crate::project::Place;
 use crate::recipe::Recipe;
 use crate::service::Progress;
 use crate::target::Target;
@@ -27,6 +28,8 @@ pub(super) fn api() -> Vec<(&'static str, Vec<Route>)> {
         ("Functions", functions()),
         ("Passes", passes()),
         ("Comparisons", comparisons()),
+        ("Projects", projects()),
+        ("Verdicts", verdicts()),
         ("Lit tests", tests()),
         ("Matrix layouts", layouts()),
         ("The service", service()),
@@ -49,6 +52,10 @@ fn pages() -> Vec<Route> {
         post("/u/{id}/test/runs/{line}", lit::run::<PAGE>).takes_content(ANY_TEXT),
         get("/u/{id}/test/changes", lit::changes::<PAGE>),
         get("/c/{id}", comparisons::page),
+        get("/v/{id}", verdicts::page),
+        get("/projects", project_pages::list).with_token(),
+        get("/projects/{project}", project_pages::page).with_token(),
+        get("/projects/{project}/point", project_pages::open_point).with_token(),
     ]
 }
 
@@ -137,6 +144,49 @@ fn comparisons() -> Vec<Route> {
         get("/api/v1/comparisons/{id}/{side}/source", comparisons::source)
             .about("One version as MIR.")
             .gives_bytes("text/plain"),
+    ]
+}
+
+fn projects() -> Vec<Route> {
+    vec![
+        post("/api/v1/projects/{project}/runs", runs::create)
+            .about("Record a commit's build, and judge it against its base. A retry gets 200.")
+            .query::<Place>()
+            .query::<verdicts::Rules>()
+            .query::<uploads::CreateQuery>()
+            .query::<Target>()
+            .takes_content(Content::Files)
+            .creates::<runs::Recorded>()
+            .gives::<runs::Recorded>(),
+        get("/api/v1/projects", projects::list)
+            .about("The projects that the caller may see, by name.")
+            .with_token()
+            .query::<projects::ProjectsQuery>()
+            .gives::<projects::Projects>(),
+        get("/api/v1/projects/{project}/runs", projects::runs)
+            .about("A project's runs.")
+            .with_token()
+            .query::<projects::RunsQuery>()
+            .gives::<projects::Runs>(),
+        get("/api/v1/projects/{project}/kernels", projects::kernels)
+            .about("Each kernel's figures over the runs of a branch.")
+            .with_token()
+            .query::<projects::RunsQuery>()
+            .query::<projects::KernelsQuery>()
+            .gives::<projects::Kernels>(),
+    ]
+}
+
+fn verdicts() -> Vec<Route> {
+    vec![
+        post("/api/v1/verdicts", verdicts::create)
+            .about("Compare all kernels of two uploads.")
+            .takes::<verdicts::NewVerdict>()
+            .creates::<Created>(),
+        get("/api/v1/verdicts/{id}", verdicts::data)
+            .about("What `mirscope diff --format json` prints, with links and Markdown.")
+            .query::<verdicts::Rules>()
+            .gives::<verdicts::VerdictReply>(),
     ]
 }
 

@@ -162,7 +162,7 @@ impl WorseLoop {
         Some(Self { header: found.header.clone(), line: found.line, differences })
     }
 
-    pub(super) fn figures(&self) -> String {
+    pub fn figures(&self) -> String {
         join(&self.differences)
     }
 }

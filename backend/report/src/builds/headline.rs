@@ -88,7 +88,7 @@ impl BuildDiff {
 
 impl Change {
     /// Its file, with its configuration and its GPU.
-    pub(super) fn origin(&self, longest: usize) -> String {
+    pub fn origin(&self, longest: usize) -> String {
         let gpu = self.gpu.map(|gpu| gpu.to_string());
         let parts = [Some(&self.file), self.configuration.as_ref(), gpu.as_ref()];
         parts.into_iter().flatten().map(|it| shorten(it, longest)).collect::<Vec<_>>().join(", ")

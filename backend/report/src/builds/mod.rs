@@ -6,9 +6,11 @@
 mod change;
 mod figures;
 mod headline;
+mod history;
 mod kernel;
 mod markdown;
 mod pairing;
+mod plot;
 mod rules;
 mod text;
 
@@ -18,9 +20,11 @@ use serde::{Deserialize, Serialize};
 
 pub use self::change::{Change, Trend, WorseLoop};
 pub use self::figures::{Figures, Metric};
+pub use self::history::{HistoryPoint, KernelHistory};
 pub use self::kernel::{Build, Kernel, LoopFigures, Measured, Unread};
 pub use self::markdown::MOST_IN_MARKDOWN;
 pub use self::pairing::{Pair, pair};
+pub use self::plot::{Dot, Plot, Strip};
 pub use self::rules::{FailOn, UnknownRule};
 use crate::comparison::Verdict;
 use crate::summary::counted;

@@ -91,6 +91,13 @@ pub enum Tone {
     Good,
 }
 
+impl Tone {
+    /// Also the class that gives text this colour, for the register files.
+    pub fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+}
+
 impl Panel {
     /// An upper edge that leaves room for a label over `highest`.
     pub(crate) fn top_for(highest: u32) -> u32 {
