@@ -47,6 +47,10 @@ impl<T: Copy> Groups<T> {
         bounds.map(|bounds| &self.items[bounds[0] as usize..bounds[1] as usize])
     }
 
+    pub fn item_count(&self) -> usize {
+        self.items.len()
+    }
+
     pub fn get(&self, group: usize) -> &[T] {
         &self.items[self.starts[group] as usize..self.starts[group + 1] as usize]
     }

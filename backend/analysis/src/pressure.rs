@@ -7,7 +7,7 @@ use mirscope_mir::Function;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::{Access, AccessFlags, Liveness, Point, Storage, Variable, VariableId};
+use crate::{AccessFlags, Liveness, Point, Storage, Variable, VariableId};
 
 /// Numbers of 32-bit registers, by where they can be kept.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]
@@ -153,17 +153,14 @@ fn for_each_brief_need(
     variable: VariableId,
     mut found: impl FnMut(Point, Lanes),
 ) {
-    let step = |access: &Access| liveness.step_of(access.instruction as usize);
-    for together in
-        liveness.accesses(variable).chunk_by(|first, second| step(first) == step(second))
-    {
+    for together in liveness.by_step(liveness.accesses(variable)) {
         let lanes_with = |flag| {
             together
                 .iter()
                 .filter(|access| access.flags.contains(flag))
                 .fold(0, |lanes, access| lanes | access.lanes)
         };
-        let instruction = step(&together[0]);
+        let instruction = liveness.step_of(together[0].instruction as usize);
         for (point, flag) in [
             (Point::before(instruction), AccessFlags::EARLY_CLOBBER),
             (Point::after(instruction), AccessFlags::WRITE),

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Index;
 use std::sync::Arc;
 
-use mirscope_mir::{Diagnostic, Function, Module, Source};
+use mirscope_mir::{Diagnostic, Function, Limit, Module, Source};
 
 use crate::Dump;
 
@@ -92,10 +92,10 @@ impl Functions {
         Self { module, dump: None }
     }
 
-    pub(crate) fn of_dump(text: String) -> Self {
+    pub(crate) fn of_dump(text: String) -> Result<Self, Limit> {
         let source = Arc::new(Source::verbatim(text));
-        let dump = Some(Dump::new(Arc::clone(&source)));
-        Self { module: Module::new(source, Vec::new(), Vec::new()), dump }
+        let dump = Some(Dump::new(Arc::clone(&source))?);
+        Ok(Self { module: Module::new(source, Vec::new(), Vec::new()), dump })
     }
 }
 

@@ -13,17 +13,19 @@ mod foreign;
 mod functions;
 mod lines;
 mod llvm_ir;
+mod size;
 mod unreadable;
 
 use std::sync::Arc;
 
-use mirscope_mir::{Diagnostic, Module, Position, Severity, Source};
+use mirscope_mir::{Diagnostic, Limit, Module, Position, Severity, Source};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use dump::{Dump, History, Printing, Stage};
 pub use functions::Functions;
 pub use llvm_ir::Compilation;
+pub use size::Size;
 
 /// What one text holds.
 pub struct Input {
@@ -63,19 +65,20 @@ pub fn read_bytes(bytes: Vec<u8>) -> Input {
 
 /// Reads all that it can of `text`, whatever its form.
 pub fn read(mut text: String) -> Input {
-    if text.len() > Source::MAX_INPUT_BYTES {
-        return Input::refused(
-            "The file has 512 MiB or more, which is too much to read. Narrow a log down with \
-             -filter-print-funcs=NAME or -print-changed.",
-        );
-    }
     if text.starts_with('\u{feff}') {
         text.remove(0);
     }
     if !text.contains('\n') {
         text = text.replace('\r', "\n");
     }
-    if let Some(diff) = excerpt::is_diff(&text).then(|| excerpt::read_diff(&text)).flatten() {
+    let is_diff = excerpt::is_diff(&text);
+    let size = Size::of(text.as_bytes());
+    if let Err(refusal) =
+        size.check(false).or_else(|_| size.check(!is_diff && dump::is_dump(&text)))
+    {
+        return Input::refused(refusal);
+    }
+    if let Some(diff) = is_diff.then(|| excerpt::read_diff(&text)).flatten() {
         return diff;
     }
     let input = read_whole(text);
@@ -83,6 +86,7 @@ pub fn read(mut text: String) -> Input {
     let text = module.source.text();
     let may_be_excerpt = match (&input.unreadable, input.form) {
         (_, Form::Dump | Form::LlvmIr) => false,
+        (Some(cause), _) if Limit::is_refusal(&cause.message) => false,
         (Some(_), _) => foreign::describe_text(text).is_none(),
         (None, _) => {
             module.all_diagnostics().any(|it| it.severity == Severity::Error)
@@ -95,10 +99,16 @@ pub fn read(mut text: String) -> Input {
 /// For a text that is as a tool wrote it.
 fn read_whole(mut text: String) -> Input {
     if dump::is_dump(&text) {
-        return Input::readable(Form::Dump, Functions::of_dump(text));
+        return match Functions::of_dump(text) {
+            Ok(functions) => Input::readable(Form::Dump, functions),
+            Err(limit) => Input::refused(size::refusal(limit, true)),
+        };
     }
     if assembly::is_assembly(&text) {
-        return Input::new(Form::Assembly, assembly::read(text));
+        return match assembly::read(text) {
+            Ok(module) => Input::new(Form::Assembly, module),
+            Err(limit) => Input::refused(size::refusal(limit, false)),
+        };
     }
     // Triton puts the scheduler's graph after its MIR.
     let graph = lines::starts_of(&text, "========== SCHEDULING DAG").next();

@@ -1,6 +1,6 @@
 //! Says what a file is when it holds no machine function.
 
-use mirscope_mir::{Diagnostic, Function, Module, Position, Severity};
+use mirscope_mir::{Diagnostic, Function, Limit, Module, Position, Severity};
 
 use crate::lines::has_line_starting;
 use crate::{Form, foreign, llvm_ir};
@@ -12,6 +12,9 @@ pub(crate) fn cause(module: &Module) -> Option<(Form, Diagnostic)> {
     let text = module.source.text();
     let first_error =
         module.all_diagnostics().find(|diagnostic| diagnostic.severity == Severity::Error);
+    if let Some(refusal) = first_error.filter(|error| Limit::is_refusal(&error.message)) {
+        return Some((Form::Mir, refusal.clone()));
+    }
     let command = || llvm_ir::Compilation::of(text).command_line();
     let (form, severity, message) = if let Some(message) = foreign::describe_text(text) {
         (Form::Other, Severity::Error, message.to_owned())

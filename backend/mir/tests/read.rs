@@ -204,7 +204,7 @@ fn a_body_that_lost_its_indentation_is_read() {
 fn yaml_aliases_are_refused() {
     check_diagnostics(
         read("name: f\nstack: [&a [1], *a]\n"),
-        &["2:1: error: `stack` uses a YAML alias, which MIR does not have."],
+        &["2:1: error: `stack` cannot be read. It uses a YAML alias, which MIR does not have."],
     );
 }
 

@@ -2,12 +2,12 @@
 
 use std::sync::OnceLock;
 
-use mirscope_amdgpu::{FunctionLimits, Gpu, Resources, WaveSize};
+use mirscope_amdgpu::{Budget, FunctionLimits, Gpu, Resources, WaveSize};
 use mirscope_analysis::hazards::Stage;
 use mirscope_analysis::{Accumulators, Analysis, findings, function_limits};
 use mirscope_input::{Form, Functions, Input};
 use mirscope_lit::RunLine;
-use mirscope_mir::{Diagnostic, Function, Module, Severity};
+use mirscope_mir::{Diagnostic, Function, Limit, Module, Position, Severity};
 use rayon::prelude::*;
 
 use crate::expected::Expected;
@@ -41,6 +41,8 @@ pub struct FunctionAnalysis<'a> {
     /// `None` for code that is not AMDGPU's.
     pub target: Option<GpuTarget>,
     pub analysis: Analysis,
+    /// A sentence about why it has no figures: it is a part of a function, or is past a limit.
+    pub partial: Option<String>,
     pub accumulators: Accumulators,
     /// Whether its wait states have been inserted.
     pub wait_stage: Stage,
@@ -52,8 +54,11 @@ pub struct FunctionAnalysis<'a> {
 /// The GPU that a function is taken to be for, and its limits there.
 pub struct GpuTarget {
     pub choice: GpuChoice,
+    /// With the LDS that is given at launch.
     pub limits: FunctionLimits,
+    pub static_lds_bytes: u32,
     pub resources: Resources,
+    pub budget: Budget,
 }
 
 impl Document {
@@ -122,14 +127,17 @@ impl Document {
         let wave_size =
             target.as_ref().map_or(WaveSize::Wave64, |target| target.choice.subtarget.wave_size);
         let analysis = Analysis::new(function, wave_size);
-        // What a part of a function reads may well be written in the rest.
-        let is_whole = function.provenance().partial.is_none();
+        let exceeded = analysis.liveness.exceeded().map(Limit::refusal);
+        let partial = exceeded.clone().or_else(|| function.provenance().partial.clone());
         let accumulators = Accumulators::new(function, &analysis);
         let wait_stage = self.wait_stage(function);
         let mut found = Vec::new();
-        if is_whole {
-            let budget = target.as_ref().map(|target| target.resources.budget());
-            found = findings(function, &analysis.liveness, budget.as_ref());
+        if let Some(refusal) = exceeded {
+            let position = Position::start_of(function.line());
+            found.push(Diagnostic::new(Severity::Error, position, refusal));
+        } else if partial.is_none() {
+            // What a part of a function reads may well be written in the rest.
+            found = findings(function, &analysis.liveness, target.as_ref().map(|it| &it.budget));
             found.extend(accumulators.findings(function, &analysis));
             found.extend(crate::hazards::findings(function, target.as_ref(), wait_stage));
         }
@@ -137,6 +145,7 @@ impl Document {
             function,
             target,
             analysis,
+            partial,
             accumulators,
             wait_stage,
             findings: found,
@@ -149,12 +158,14 @@ impl Document {
         let options = &self.with_launch(options);
         let choice = gpu_choice::choose(self, function, options)?;
         let mut limits = function_limits(function);
-        limits.lds_bytes = limits.lds_bytes.saturating_add(options.lds_bytes.unwrap_or(0));
+        let static_lds_bytes = limits.lds_bytes;
+        limits.lds_bytes = static_lds_bytes.saturating_add(options.lds_bytes.unwrap_or(0));
         if function.triple().is_none() {
             limits.is_hsa =
                 self.run_lines().first().is_some_and(|run| run.command.contains("amdhsa"));
         }
-        Some(GpuTarget { resources: Resources::new(choice.subtarget, &limits), choice, limits })
+        let resources = Resources::new(choice.subtarget, &limits);
+        Some(GpuTarget { choice, limits, static_lds_bytes, budget: resources.budget(), resources })
     }
 
     pub fn summary(&self, options: &Options) -> FileSummary {

@@ -11,10 +11,7 @@ impl Finder<'_> {
         let liveness = self.liveness;
         let mut needed_at_entry = liveness.needed_at_entry().iter().peekable();
         for variable in (0..self.function.virtuals().len() as u32).map(VariableId) {
-            let step = |access: &Access| liveness.step_of(access.instruction as usize);
-            for together in
-                liveness.accesses(variable).chunk_by(|first, second| step(first) == step(second))
-            {
+            for together in liveness.by_step(liveness.accesses(variable)) {
                 self.check_flags(variable, together);
             }
             let needed = needed_at_entry

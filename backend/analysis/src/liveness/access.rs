@@ -3,13 +3,16 @@
 use bitflags::bitflags;
 use mirscope_amdgpu::{Lanes, PhysicalRegister, WaveSize, lowest_lanes};
 use mirscope_mir::{
-    Function, Instruction, Operand, OperandKind, Register, RegisterFlags, RegisterOperand,
+    Function, Instruction, Limit, Operand, OperandKind, Register, RegisterFlags, RegisterOperand,
 };
 
 use crate::groups::Groups;
 use crate::reserved::{ReservedRegisters, has_lifetime};
 use crate::variable::{PHYSICAL_COUNT, physical_at, physical_places};
 use crate::{VariableId, Variables};
+
+/// A tuple has one for each of its parts, and a call one for each register that it clobbers.
+const ACCESSES: Limit = Limit::new(10_000_000, "reads and writes of registers in a function");
 
 /// One operand's effect on one variable.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,29 +69,25 @@ pub(super) fn collect(
     variables: &Variables,
     reserved: &ReservedRegisters,
     wave_size: WaveSize,
-) -> Groups<Access> {
+) -> Result<Groups<Access>, Limit> {
     let mut found: Vec<(u32, Access)> = Vec::with_capacity(function.instructions().len() * 3);
     let mut named_physicals = None;
     for (index, instruction) in function.instructions().iter().enumerate() {
         if instruction.is_debug() {
             continue;
         }
-        let mut add = |variable: VariableId, operand: usize, flags, lanes| {
-            found.push((
-                variable.0,
-                Access { instruction: index as u32, operand: operand as u16, flags, lanes },
-            ));
-        };
         for (position, operand) in instruction.operands().iter().enumerate().take(u16::MAX.into()) {
+            ACCESSES.check(found.len())?;
+            let mut add = |variable: VariableId, flags, lanes| {
+                let operand = position as u16;
+                found.push((
+                    variable.0,
+                    Access { instruction: index as u32, operand, flags, lanes },
+                ));
+            };
             match &operand.kind {
                 OperandKind::Register(register) => {
-                    for_each_effect(
-                        instruction,
-                        register,
-                        variables,
-                        wave_size,
-                        |variable, flags, lanes| add(variable, position, flags, lanes),
-                    );
+                    for_each_effect(instruction, register, variables, wave_size, add);
                 }
                 OperandKind::Mask(_) | OperandKind::CustomMask => {
                     let named = named_physicals
@@ -96,7 +95,7 @@ pub(super) fn collect(
                     for register in clobbered(function, operand, named) {
                         variables
                             .of_physical(register)
-                            .for_each(|variable| add(variable, position, AccessFlags::RESETS, 0));
+                            .for_each(|variable| add(variable, AccessFlags::RESETS, 0));
                     }
                 }
                 _ => {}
@@ -109,15 +108,12 @@ pub(super) fn collect(
             let lanes = halves(access.offset + access.bytes)
                 & !halves(access.offset)
                 & variables.shape(variable).lanes;
-            add(
-                variable,
-                0,
-                if access.is_store { AccessFlags::WRITE } else { AccessFlags::READ },
-                lanes,
-            );
+            let flags = if access.is_store { AccessFlags::WRITE } else { AccessFlags::READ };
+            found
+                .push((variable.0, Access { instruction: index as u32, operand: 0, flags, lanes }));
         }
     }
-    Groups::new(variables.ids().len(), &found)
+    Ok(Groups::new(variables.ids().len(), &found))
 }
 
 fn for_each_effect(

@@ -10,7 +10,7 @@ mod solver;
 use std::collections::VecDeque;
 
 use mirscope_amdgpu::{Lanes, SubRegister, WaveSize};
-use mirscope_mir::{BlockId, Function, LiveIn, RegisterOperand};
+use mirscope_mir::{BlockId, Function, Limit, LiveIn, RegisterOperand};
 use rustc_hash::FxHashMap;
 
 pub use self::access::{Access, AccessFlags};
@@ -18,6 +18,11 @@ use self::solver::{Given, Solver};
 use crate::groups::Groups;
 use crate::reserved::ReservedRegisters;
 use crate::{ControlFlow, Variable, VariableId, Variables};
+
+/// The work of solving. Real kernels stay below a thousandth of it.
+const CROSSINGS: Limit =
+    Limit::new(100_000_000, "times that a live register crosses between blocks in a function");
+const SEGMENTS: Limit = Limit::new(10_000_000, "live ranges in a function");
 
 /// A place between instructions: `2i` is just before instruction `i`, and `2i + 1` just after it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -55,6 +60,7 @@ pub struct Liveness {
     places: Vec<(BlockId, u32)>,
     /// The virtual registers that some path reads before it writes them.
     needed_at_entry: Vec<(VariableId, Lanes)>,
+    exceeded: Option<Limit>,
 }
 
 /// For each block, what is live into it, sorted by variable.
@@ -77,6 +83,11 @@ impl Liveness {
 
     pub fn variables(&self) -> &Variables {
         &self.variables
+    }
+
+    /// The limit that the function is past. Nothing is then accessed or live, and no figure holds.
+    pub fn exceeded(&self) -> Option<Limit> {
+        self.exceeded
     }
 
     pub fn wave_size(&self) -> WaveSize {
@@ -121,6 +132,11 @@ impl Liveness {
         self.places[instruction].1 as usize
     }
 
+    /// Splits the accesses of one variable into those of each instruction or bundle.
+    pub fn by_step<'a>(&self, accesses: &'a [Access]) -> impl Iterator<Item = &'a [Access]> {
+        by_step(&self.places, accesses)
+    }
+
     /// The accesses of `variable` by the instructions in `range`.
     pub fn accesses_in(&self, variable: VariableId, range: std::ops::Range<usize>) -> &[Access] {
         let accesses = self.accesses(variable);
@@ -143,8 +159,7 @@ impl Liveness {
         while let Some((block, from, mut lanes)) = pending.pop_front() {
             let accesses =
                 self.accesses_in(variable, from..function.block(block).instructions().end);
-            let step = |access: &Access| self.step_of(access.instruction as usize);
-            for together in accesses.chunk_by(|first, second| step(first) == step(second)) {
+            for together in self.by_step(accesses) {
                 if let Some(read) =
                     together.iter().find(|access| access.is_read() && access.lanes & lanes != 0)
                 {
@@ -175,14 +190,37 @@ impl Liveness {
         function: &Function,
         flow: &ControlFlow,
         wave_size: WaveSize,
-        mut live_ins: Option<&mut BlockLiveIns>,
+        live_ins: Option<&mut BlockLiveIns>,
     ) -> Self {
-        let variables = Variables::new(function, wave_size);
+        let mut liveness = Self {
+            variables: Variables::new(function, wave_size),
+            wave_size,
+            accesses: Groups::empty(),
+            segments: Groups::empty(),
+            places: places(function),
+            needed_at_entry: Vec::new(),
+            exceeded: None,
+        };
+        if let Err(limit) = liveness.solve(function, flow, live_ins) {
+            let count = liveness.variables.ids().len();
+            liveness.accesses = Groups::new(count, &[]);
+            liveness.segments = Groups::new(count, &[]);
+            liveness.exceeded = Some(limit);
+        }
+        liveness
+    }
+
+    fn solve(
+        &mut self,
+        function: &Function,
+        flow: &ControlFlow,
+        mut live_ins: Option<&mut BlockLiveIns>,
+    ) -> Result<(), Limit> {
+        let variables = &self.variables;
         let reserved = ReservedRegisters::new(function);
-        let places = places(function);
-        let mut accesses = access::collect(function, &variables, &reserved, wave_size);
-        let declared = declared_live_ins(function, &variables);
-        let mut solver = Solver::new(function, flow, &places);
+        let mut accesses = access::collect(function, variables, &reserved, self.wave_size)?;
+        let declared = declared_live_ins(function, variables);
+        let mut solver = Solver::new(function, flow, &self.places);
         let tracks_liveness = function.tracks_liveness();
         let (mut segments, mut needed_at_entry) = (Groups::empty(), Vec::new());
 
@@ -211,7 +249,9 @@ impl Liveness {
             if solver.needed_at_entry != 0 && matches!(variable, Variable::Virtual(_)) {
                 needed_at_entry.push((id, solver.needed_at_entry));
             }
+            CROSSINGS.check(solver.work)?;
             segments.push_group(&solver.segments);
+            SEGMENTS.check(segments.item_count())?;
             if let Some(live_ins) = live_ins.as_mut() {
                 solver
                     .live_ins
@@ -219,8 +259,18 @@ impl Liveness {
                     .for_each(|(block, lanes)| live_ins[block.index()].push((id, *lanes)));
             }
         }
-        Self { variables, wave_size, accesses, segments, places, needed_at_entry }
+        (self.accesses, self.segments, self.needed_at_entry) =
+            (accesses, segments, needed_at_entry);
+        Ok(())
     }
+}
+
+fn by_step<'a>(
+    places: &[(BlockId, u32)],
+    accesses: &'a [Access],
+) -> impl Iterator<Item = &'a [Access]> {
+    let step = move |access: &Access| places[access.instruction as usize].1;
+    accesses.chunk_by(move |first, second| step(first) == step(second))
 }
 
 /// Whether a physical register is read without a write behind it, other than as the unused part of

@@ -9,7 +9,7 @@ use std::ops::Range;
 use mirscope_amdgpu::Lanes;
 use mirscope_mir::{BlockId, Function, OperandKind};
 
-use super::{Access, AccessFlags, Point, Segment};
+use super::{Access, AccessFlags, Point, Segment, by_step};
 use crate::ControlFlow;
 
 pub(super) struct Solver<'a> {
@@ -26,6 +26,8 @@ pub(super) struct Solver<'a> {
     pub live_ins: Vec<(BlockId, Lanes)>,
     /// The lanes that some path from the entry reads before it writes them.
     pub needed_at_entry: Lanes,
+    /// The edges that all the solving so far has followed.
+    pub work: usize,
 }
 
 /// What the variable has before the function's own code writes it.
@@ -74,6 +76,7 @@ impl<'a> Solver<'a> {
             segments: Vec::new(),
             live_ins: Vec::new(),
             needed_at_entry: 0,
+            work: 0,
         }
     }
 
@@ -113,10 +116,9 @@ impl<'a> Solver<'a> {
     fn summarize_blocks(&mut self, accesses: &[Access]) {
         self.steps.clear();
         let places = self.places;
-        let place = |access: &Access| places[access.instruction as usize];
         let mut start = 0;
-        for together in accesses.chunk_by(|first, second| place(first).1 == place(second).1) {
-            let (block, instruction) = place(&together[0]);
+        for together in by_step(places, accesses) {
+            let (block, instruction) = places[together[0].instruction as usize];
             let accesses = start..start + together.len();
             start = accesses.end;
             let mut step = Step {
@@ -153,6 +155,7 @@ impl<'a> Solver<'a> {
             let state = &mut self.blocks[block.index()];
             state.needed_in |= state.needed_out & !state.overwritten;
             let needed = state.needed_in;
+            self.work += self.flow.predecessors(block).len();
             for &predecessor in self.flow.predecessors(block) {
                 if needed & !self.blocks[predecessor.index()].needed_out != 0 {
                     self.touch(predecessor).needed_out |= needed;

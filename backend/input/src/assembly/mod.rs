@@ -10,7 +10,7 @@ mod target;
 use std::sync::Arc;
 
 use mirscope_amdgpu::Syntax;
-use mirscope_mir::{Module, Source};
+use mirscope_mir::{Limit, Module, Source};
 
 use crate::lines::all_lines;
 
@@ -28,14 +28,15 @@ pub(crate) fn is_assembly(text: &str) -> bool {
     code.any(is_instruction)
 }
 
-pub(crate) fn read(text: String) -> Module {
+pub(crate) fn read(text: String) -> Result<Module, Limit> {
     let source = Arc::new(Source::new(text));
     let listing = scan::scan(source.text());
+    Limit::FUNCTIONS.check(listing.functions.len())?;
     let target = target::choose(&listing);
     let functions = listing
         .functions
         .iter()
         .map(|code| function::build(&source, &listing, code, &target))
         .collect();
-    Module::new(Arc::clone(&source), functions, Vec::new())
+    Ok(Module::new(Arc::clone(&source), functions, Vec::new()))
 }

@@ -8,6 +8,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::descriptor::Descriptors;
 use crate::lines::{Line, all_lines};
 
+const MOST_LABELS_ON_A_LINE: usize = 4;
+
 #[derive(Default)]
 pub(super) struct Listing<'a> {
     pub statements: Vec<Code<'a>>,
@@ -63,7 +65,8 @@ pub(super) fn scan(text: &str) -> Listing<'_> {
             block_number = number.split(':').next().and_then(|number| number.parse().ok());
             listing.has_compiler_comments = true;
         }
-        while let Some((name, rest)) = split_label(line.text) {
+        for _ in 0..MOST_LABELS_ON_A_LINE {
+            let Some((name, rest)) = split_label(line.text) else { break };
             let span = Span::new(line.start, line.start + line.text.len() - rest.len());
             listing.labels.push(Label {
                 name,

@@ -12,7 +12,7 @@ mod verifier;
 use std::sync::{Arc, OnceLock};
 
 use mirscope_lit::RunLine;
-use mirscope_mir::{Function, IrModule, Source, Span};
+use mirscope_mir::{Function, IrModule, Limit, Source, Span};
 use rayon::prelude::*;
 
 pub use self::stage::Stage;
@@ -81,10 +81,10 @@ impl Dump {
         self.printings[printing].function.get_or_init(|| self.read(printing))
     }
 
-    pub(crate) fn new(source: Arc<Source>) -> Self {
-        let mut dump = scan::scan(source);
+    pub(crate) fn new(source: Arc<Source>) -> Result<Self, Limit> {
+        let mut dump = scan::scan(source)?;
         dump.find_repeats();
-        dump
+        Ok(dump)
     }
 
     fn find_repeats(&mut self) {

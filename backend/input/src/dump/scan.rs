@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use mirscope_lit::RunLine;
-use mirscope_mir::{Source, Span};
+use mirscope_mir::{Limit, Source, Span};
 use rustc_hash::FxHashMap;
 
 use super::stage::{self, Heading, Stage};
@@ -11,11 +11,12 @@ use super::verifier::Fault;
 use super::{Dump, FAULT_START, FUNCTION_START, History, LoggedModule, Printing};
 use crate::lines::{Line, all_lines};
 
-pub(super) fn scan(source: Arc<Source>) -> Dump {
+pub(super) fn scan(source: Arc<Source>) -> Result<Dump, Limit> {
     let mut scanner = Scanner::default();
     let text = source.text();
     for line in all_lines(text) {
         scanner.take(text, line);
+        Limit::FUNCTIONS.check(scanner.printings.len())?;
     }
     scanner.file_fault(text);
     scanner.end_section(text.len());
@@ -27,7 +28,7 @@ pub(super) fn scan(source: Arc<Source>) -> Dump {
             printings[printing].stage.run = Some(run);
         }
     }
-    Dump { source: Arc::clone(&source), printings, histories, command }
+    Ok(Dump { source: Arc::clone(&source), printings, histories, command })
 }
 
 #[derive(Default)]

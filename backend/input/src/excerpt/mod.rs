@@ -51,6 +51,9 @@ pub(crate) fn is_abridged(text: &str) -> bool {
 }
 
 fn with_functions(form: Form, text: &str, functions: Vec<Function>) -> Option<Input> {
+    if let Err(limit) = pieces::check_size(&functions) {
+        return Some(Input::refused(crate::size::refusal(limit, false)));
+    }
     let module = Module::new(Arc::new(Source::new(text.to_owned())), functions, Vec::new());
     Some(Input::new(form, module)).filter(|input| input.unreadable.is_none())
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use mirscope_mir::{Function, Source, Span};
+use mirscope_mir::{Function, Limit, Source, Span};
 use rustc_hash::FxHashSet;
 
 use super::piece::{CodeLine, HAS_GAPS, Piece};
@@ -21,6 +21,9 @@ const PATTERNS_AS_MIR: &str =
 pub(super) fn read(plain: &Plain) -> Vec<Function> {
     let mut functions = read_code(plain, &plain.text, false);
     for prefixes in checks::configurations(&plain.text) {
+        if check_size(&functions).is_err() {
+            break;
+        }
         let own = |line| checks::split(line).filter(|(prefix, _)| prefixes.contains(prefix));
         let lines = plain.text.lines().map(|line| own(line).map_or("", |(_, pattern)| pattern));
         let text: String = lines.map(|pattern| checks::as_code(pattern) + "\n").collect();
@@ -31,6 +34,12 @@ pub(super) fn read(plain: &Plain) -> Vec<Function> {
     }
     functions.sort_by_key(Function::line);
     functions
+}
+
+/// Each configuration can repeat the same lines, so the size of the text does not bound theirs.
+pub(super) fn check_size(functions: &[Function]) -> Result<(), Limit> {
+    Limit::FUNCTIONS.check(functions.len())?;
+    Limit::LINES.check(functions.iter().map(|it| it.instructions().len()).sum())
 }
 
 /// MIR in pieces, or else another form as it is, which cannot then be known to be whole.
@@ -61,6 +70,9 @@ fn read_mir(plain: &Plain, text: &str, partial: Option<&str>) -> Vec<Function> {
     for line in all_lines(text) {
         sorter.take(line);
         sorter.text.push('\n');
+        if sorter.pieces.len() > Limit::FUNCTIONS.most {
+            break;
+        }
     }
     let source = Arc::new(Source::verbatim(sorter.text));
     sorter.pieces.iter().map(|piece| piece.build(&source, plain, partial)).collect()

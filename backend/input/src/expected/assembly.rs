@@ -49,7 +49,7 @@ fn read_whole(sections: &[Section], context: &Context) -> FxHashMap<u32, Functio
             listing.add(line.number, &sample(&line.parts));
         }
     }
-    let functions = crate::assembly::read(listing.text).functions.into_iter();
+    let functions = crate::assembly::read(listing.text).into_iter().flat_map(|it| it.functions);
     functions
         .filter(|function| context.confirms(function))
         .map(|function| (function.line(), function))

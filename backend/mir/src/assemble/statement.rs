@@ -5,6 +5,9 @@ use std::borrow::Cow;
 use mirscope_amdgpu::Syntax;
 use smallvec::SmallVec;
 
+/// Far more than any instruction has, so that one which is cut here still has too many.
+const MOST_WORDS: usize = 256;
+
 pub struct Statement<'a> {
     /// The mnemonic without its suffix, as [`Syntax::of`] takes it.
     pub stem: Cow<'a, str>,
@@ -28,7 +31,7 @@ impl<'a> Statement<'a> {
         let mut statement =
             Self { stem: stem.into(), suffix, places: SmallVec::new(), modifiers: SmallVec::new() };
         let mut starts_place = true;
-        for (word, ends_place) in words(rest) {
+        for (word, ends_place) in words(rest).filter(|word| *word != ("", false)).take(MOST_WORDS) {
             if word.starts_with("v_dual_") {
                 statement.stem = format!("{stem}::{word}").into();
                 starts_place = true;

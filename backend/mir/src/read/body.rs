@@ -42,6 +42,9 @@ impl<'a> FunctionReader<'a> {
     }
 
     pub fn read_body_line(&mut self, cursor: &mut Cursor<'a>) {
+        if self.check_size().is_err() {
+            return;
+        }
         cursor.skip_blanks();
         if let Err(error) = self.read_items(cursor) {
             let text = self.text;
@@ -50,8 +53,12 @@ impl<'a> FunctionReader<'a> {
     }
 
     fn read_items(&mut self, cursor: &mut Cursor<'a>) -> Parsed<()> {
-        while !cursor.is_at_end() {
-            if cursor.sees("bb.") {
+        // As in `BUNDLE { S_NOP 0 }`. With more, a limit on lines would be none on instructions.
+        const MOST_ON_A_LINE: usize = 3;
+        for _ in 0..MOST_ON_A_LINE {
+            if cursor.is_at_end() {
+                break;
+            } else if cursor.sees("bb.") {
                 self.read_label(cursor)?;
             } else if cursor.sees("successors:") {
                 self.read_successors(cursor)?;
@@ -67,7 +74,7 @@ impl<'a> FunctionReader<'a> {
             }
             cursor.skip_blanks();
         }
-        Ok(())
+        if cursor.is_at_end() { Ok(()) } else { cursor.fail("the end of the line") }
     }
 
     fn read_instruction_into_block(&mut self, cursor: &mut Cursor<'a>) -> Parsed<()> {
@@ -79,6 +86,7 @@ impl<'a> FunctionReader<'a> {
             instruction.unread = true;
         }
         instruction.span = cursor.span_from(start);
+        self.operand_count += self.operands.len();
         instruction.operands = self.operands.drain(..).collect();
         instruction.bundled = self.in_bundle;
         self.in_bundle |= cursor.eat("{");
@@ -131,6 +139,7 @@ impl<'a> FunctionReader<'a> {
         let from = self.function.blocks.len() - 1;
         let span = read_list(cursor, "successors:", |cursor| {
             let offset = cursor.offset;
+            self.operand_count += 1;
             cursor.expect("%bb.", "a block such as `%bb.1`")?;
             let number = cursor.number("the block's number")?;
             cursor.word();
@@ -154,6 +163,7 @@ impl<'a> FunctionReader<'a> {
 
     fn read_live_ins(&mut self, cursor: &mut Cursor<'a>) -> Parsed<()> {
         let span = read_list(cursor, "liveins:", |cursor| {
+            self.operand_count += 1;
             cursor.expect("$", "a physical register")?;
             let start = cursor.offset;
             let register = PhysicalRegister::from_name(cursor.register_name());

@@ -78,6 +78,7 @@ impl<'a> Builder<'a> {
 
     /// Adds an instruction that is shown as `text`.
     pub fn push(&mut self, mut instruction: Instruction, line: u32, text: Span) {
+        self.reader.operand_count += instruction.operands.len();
         (instruction.line, instruction.span, instruction.edited) = (line, text, false);
         self.reader.current_block(line).instructions.end += 1;
         self.reader.function.instructions.push(instruction);

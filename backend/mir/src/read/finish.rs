@@ -9,13 +9,16 @@ use smallvec::SmallVec;
 use super::reader::{FunctionReader, ListedSuccessor};
 use crate::ir::IrModule;
 use crate::{
-    BlockId, Constraint, Diagnostic, Function, Instruction, OperandKind, Register, Severity,
-    Successor, Target,
+    BlockId, Constraint, Diagnostic, Function, Instruction, Limit, OperandKind, Position, Register,
+    Severity, Successor, Target,
 };
 
 impl FunctionReader<'_> {
     pub fn finish(mut self, target: Target, ir: &Arc<IrModule>) -> Function {
         self.function.target = target;
+        if let Err(limit) = self.check_size() {
+            return refused(self.function, limit);
+        }
         self.function.ir = Arc::clone(ir);
         if target == Target::Amdgcn {
             self.report_strangers();
@@ -133,6 +136,18 @@ impl FunctionReader<'_> {
             });
         }
     }
+}
+
+/// Figures from the start of a function would pass for those of all of it, so no code is kept.
+fn refused(function: Function, limit: Limit) -> Function {
+    let Function { name, line, target, provenance, source, span, .. } = function;
+    let mut refused = Function::empty(source, line);
+    (refused.name, refused.target, refused.provenance, refused.span) =
+        (name, target, provenance, span);
+    refused.provenance.partial = Some(limit.refusal());
+    let error = Diagnostic::new(Severity::Error, Position::start_of(line), limit.refusal());
+    refused.diagnostics.push(error);
+    refused
 }
 
 fn no_such_block(number: u32) -> String {

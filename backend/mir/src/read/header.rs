@@ -8,7 +8,7 @@ use super::lines::{Line, Lines};
 use super::reader::{FunctionReader, known_constraint};
 use crate::diagnostic::excerpt;
 use crate::header::{Entry, flatten, parse_value, scalar_text};
-use crate::{Constraint, Severity, Span, StackObject, StackSlot, VirtualId};
+use crate::{Constraint, Limit, Severity, Span, StackObject, StackSlot, VirtualId};
 
 /// Whether a line outside any document is a function's first key, and not a title with a colon.
 pub(super) fn starts_function(line: &Line) -> bool {
@@ -142,9 +142,8 @@ impl<'a> FunctionReader<'a> {
             _ => return,
         };
         let text = &self.text[first.start..end];
-        // MIR has no use for aliases, and a few lines of them can expand to gigabytes.
-        if has_alias(text) {
-            let message = || format!("`{key}` uses a YAML alias, which MIR does not have.");
+        if let Some(hazard) = hazard_in(text) {
+            let message = || format!("`{key}` cannot be read. {hazard}");
             return self.report(Severity::Error, first.number, first.start, message);
         }
         match parse_value(text) {
@@ -207,8 +206,26 @@ fn items(list: &Yaml) -> impl Iterator<Item = &Yaml> {
     list.as_vec().into_iter().flatten()
 }
 
-fn has_alias(text: &str) -> bool {
-    use yaml_rust2::scanner::{Scanner, TokenType};
-    text.contains('*')
-        && Scanner::new(text.chars()).any(|token| matches!(token.1, TokenType::Alias(_)))
+/// A few lines of aliases can expand to gigabytes, and the YAML parser recurses as deep as the
+/// text nests. The answer is a sentence.
+fn hazard_in(text: &str) -> Option<String> {
+    use yaml_rust2::scanner::{Scanner, TokenType as T};
+    // The scanner stops at 255 brackets, and each two levels beyond those take a column.
+    let may_be_deep = text.lines().any(|line| line.len() > Limit::NESTING.most / 4);
+    if !may_be_deep && !text.contains('*') {
+        return None;
+    }
+    let mut depth = 0_usize;
+    Scanner::new(text.chars()).find_map(|token| {
+        match token.1 {
+            T::Alias(_) => return Some("It uses a YAML alias, which MIR does not have.".into()),
+            T::BlockSequenceStart
+            | T::BlockMappingStart
+            | T::FlowSequenceStart
+            | T::FlowMappingStart => depth += 1,
+            T::BlockEnd | T::FlowSequenceEnd | T::FlowMappingEnd => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        Limit::NESTING.check(depth).err().map(Limit::refusal)
+    })
 }

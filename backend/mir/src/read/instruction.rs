@@ -6,7 +6,7 @@ use super::cursor::{Cursor, Parsed};
 use super::operand::starts_register;
 use super::reader::FunctionReader;
 use super::target::{Stranger, StrangerKind};
-use crate::{Instruction, InstructionFlags, Operand, OperandKind, RegisterFlags};
+use crate::{Instruction, InstructionFlags, Limit, Operand, OperandKind, RegisterFlags};
 
 impl<'a> FunctionReader<'a> {
     /// Leaves the operands in `self.operands`, also after an error.
@@ -18,7 +18,7 @@ impl<'a> FunctionReader<'a> {
         if starts_register(cursor) {
             loop {
                 let def = self.read_register_operand(cursor, RegisterFlags::DEF)?;
-                self.operands.push(def);
+                self.add_operand(cursor, def)?;
                 if !cursor.eat_token(",") {
                     break;
                 }
@@ -38,7 +38,7 @@ impl<'a> FunctionReader<'a> {
         while !cursor.is_after_instruction() && !cursor.sees("::") {
             if !read_annotation(cursor, instruction)? {
                 let operand = self.read_operand(cursor)?;
-                self.operands.push(operand);
+                self.add_operand(cursor, operand)?;
             }
             if !cursor.eat_token(",") {
                 break;
@@ -57,6 +57,15 @@ impl<'a> FunctionReader<'a> {
         } else {
             cursor.fail("`,` or the end of the line")
         }
+    }
+
+    #[inline]
+    fn add_operand(&mut self, cursor: &Cursor, operand: Operand) -> Parsed<()> {
+        if self.operands.len() == Limit::OPERANDS_OF_ONE.most {
+            return cursor.fail("no more than the limit of 65,000 operands in an instruction");
+        }
+        self.operands.push(operand);
+        Ok(())
     }
 
     fn read_opcode(

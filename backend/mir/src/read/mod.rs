@@ -24,7 +24,7 @@ use self::lines::{Line, Lines};
 use self::reader::FunctionReader;
 use crate::diagnostic::excerpt;
 use crate::ir::IrModule;
-use crate::{Diagnostic, Diagnostics, Module, Position, Severity, Source, Span};
+use crate::{Diagnostic, Diagnostics, Limit, Module, Position, Severity, Source, Span};
 
 /// Reads all that it can of `text`. Problems become diagnostics of the module or its functions.
 pub fn read(text: impl Into<String>) -> Module {
@@ -47,6 +47,11 @@ pub fn read(text: impl Into<String>) -> Module {
             let mut reader = FunctionReader::new(&source, line.number);
             reader.read_document(&mut lines);
             readers.push(reader);
+            if let Err(limit) = Limit::FUNCTIONS.check(readers.len()) {
+                let position = Position::start_of(line.number);
+                let error = Diagnostic::new(Severity::Error, position, limit.refusal());
+                return Module::new(Arc::clone(&source), Vec::new(), vec![error]);
+            }
             continue;
         }
         lines.next();

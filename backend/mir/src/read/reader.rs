@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::target::{Stranger, StrangerKind};
 use crate::{
-    Bank, Constraint, Diagnostic, Diagnostics, Function, Operand, Severity, Source, Span,
+    Bank, Constraint, Diagnostic, Diagnostics, Function, Limit, Operand, Severity, Source, Span,
     VirtualId, VirtualName, VirtualRegister,
 };
 
@@ -22,6 +22,8 @@ pub(super) struct FunctionReader<'a> {
     pub in_bundle: bool,
     /// Reused, so that each instruction's operands take one allocation of the right size.
     pub operands: Vec<Operand>,
+    /// Those of all instructions so far.
+    pub operand_count: usize,
     numbered: FxHashMap<u32, VirtualId>,
     named: FxHashMap<&'a str, VirtualId>,
 }
@@ -44,9 +46,19 @@ impl<'a> FunctionReader<'a> {
             listed_successors: Vec::new(),
             in_bundle: false,
             operands: Vec::new(),
+            operand_count: 0,
             numbered: FxHashMap::default(),
             named: FxHashMap::default(),
         }
+    }
+
+    /// Once this fails, no more code is read, and the function ends up without any.
+    #[inline]
+    pub fn check_size(&self) -> Result<(), Limit> {
+        Limit::INSTRUCTIONS.check(self.function.instructions.len())?;
+        Limit::BLOCKS.check(self.function.blocks.len())?;
+        Limit::REGISTERS.check(self.function.virtuals.len())?;
+        Limit::OPERANDS.check(self.operand_count)
     }
 
     pub fn report(

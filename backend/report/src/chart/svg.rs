@@ -66,9 +66,8 @@ impl Figure {
         let functions = document.functions();
         let figure = |index| {
             let function = functions.peek(index);
-            let is_whole = function.provenance().partial.is_none();
-            is_whole
-                .then(|| Self::of(document.name(), &document.analyze_function(&function, options)))
+            let analysis = document.analyze_function(&function, options);
+            analysis.partial.is_none().then(|| Self::of(document.name(), &analysis))
         };
         (0..functions.len())
             .filter(|index| functions.repeated(*index).is_none())

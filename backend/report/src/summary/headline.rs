@@ -7,7 +7,7 @@ use super::{FunctionSummary, counted, listed};
 use crate::FunctionAnalysis;
 
 pub(super) fn write(function: &FunctionAnalysis, summary: &FunctionSummary) -> String {
-    if let Some(reason) = &function.function.provenance().partial {
+    if let Some(reason) = &function.partial {
         return format!("{reason} It has no pressure figures.");
     }
     let sentences = match function.main_peak() {

@@ -11,7 +11,7 @@ mod timeline;
 mod usage;
 
 use mirscope_amdgpu::{Budget, Gpu, Limiter, NextStep, OccupancyStep, RegisterCounts, WaveSize};
-use mirscope_analysis::{Measure, Peak, Statistics, function_limits};
+use mirscope_analysis::{Measure, Peak, Statistics};
 use mirscope_input::Printing;
 use mirscope_mir::{Diagnostic, Severity};
 use schemars::JsonSchema;
@@ -24,7 +24,7 @@ pub use self::split::{Cause, Part, VectorSplit};
 pub use self::timeline::{Curves, Timeline};
 use self::usage::Usage;
 
-use crate::{FunctionAnalysis, GpuOrigin, PassHistory};
+use crate::{FunctionAnalysis, GpuOrigin, GpuTarget, PassHistory};
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Report {
@@ -158,10 +158,10 @@ impl FunctionAnalysis<'_> {
         let (function, analysis, target) = (self.function, &self.analysis, self.target.as_ref());
         let provenance = function.provenance();
         let choice = target.map(|target| target.choice);
-        let is_whole = provenance.partial.is_none();
+        let is_whole = self.partial.is_none();
         let target = target.filter(|_| is_whole);
         let usage = target.map(|target| Usage::new(self, target));
-        let lds = target.map(|_| self.lds());
+        let lds = target.map(|target| self.lds(target));
         let unassigned = analysis.pressure.peak(Measure::Unassigned).map(|peak| peak.registers);
         let mut summary = FunctionSummary {
             name: function.name().to_owned(),
@@ -195,11 +195,8 @@ impl FunctionAnalysis<'_> {
                 .map(|(_, peak)| function.instructions()[peak.instruction].line()),
             peak_unassigned: unassigned.filter(|registers| *registers > 0 && is_whole),
             used: usage.as_ref().and_then(|usage| usage.used),
-            vector_split: usage
-                .as_ref()
-                .zip(target)
-                .and_then(|(usage, target)| VectorSplit::new(self, target, &usage.budget)),
-            budget: usage.map(|usage| usage.budget),
+            vector_split: target.and_then(|target| VectorSplit::new(self, target, &target.budget)),
+            budget: target.map(|target| target.budget.clone()),
             lds,
             scratch_bytes: target.and_then(|_| usage::scratch_bytes(function)),
             totals: target.map(|_| analysis.totals),
@@ -226,11 +223,11 @@ impl FunctionAnalysis<'_> {
         unassigned.or(Some(first))
     }
 
-    fn lds(&self) -> Lds {
+    fn lds(&self, target: &GpuTarget) -> Lds {
         let is_aligned =
             self.function.info("dynLDSAlign").is_some_and(|alignment| alignment != "1");
         Lds {
-            static_bytes: function_limits(self.function).lds_bytes,
+            static_bytes: target.static_lds_bytes,
             is_dynamic: is_aligned || self.function.ir().is_some_and(|ir| ir.has_dynamic_lds),
             dynamic_bytes: self.options.lds_bytes,
         }

@@ -1,13 +1,12 @@
 //! The registers that a function takes from the GPU, and the occupancy that they leave.
 
-use mirscope_amdgpu::{Budget, Occupancy, PhysicalRegister, RegisterCounts, RegisterFile};
+use mirscope_amdgpu::{Occupancy, PhysicalRegister, RegisterCounts, RegisterFile};
 use mirscope_mir::{Function, Instruction};
 
 use crate::{FunctionAnalysis, GpuTarget};
 
 pub(super) struct Usage {
     pub used: Option<RegisterCounts>,
-    pub budget: Budget,
     /// What the occupancy is computed from.
     pub registers: RegisterCounts,
     pub occupancy: Occupancy,
@@ -17,7 +16,7 @@ impl Usage {
     pub fn new(analysis: &FunctionAnalysis, target: &GpuTarget) -> Self {
         let (function, subtarget) = (analysis.function, target.choice.subtarget);
         let named = NamedRegisters::of(function);
-        let budget = target.resources.budget();
+        let budget = &target.budget;
         let used = function.is_allocated().then_some(named.highest);
 
         let mut registers = used.unwrap_or(analysis.analysis.totals.peak);
@@ -52,7 +51,7 @@ impl Usage {
         registers.sgpr = subtarget.reported_sgprs(
             registers.sgpr.max(dispatched("numWaveDispatchSGPRs")).saturating_add(extra),
         );
-        Self { used, budget, registers, occupancy: target.resources.occupancy(registers) }
+        Self { used, registers, occupancy: target.resources.occupancy(registers) }
     }
 }
 
