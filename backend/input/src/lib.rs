@@ -22,10 +22,10 @@ use mirscope_mir::{Diagnostic, Limit, Module, Position, Severity, Source};
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use self::size::Size;
 pub use dump::{Dump, History, Printing, Stage};
 pub use functions::Functions;
 pub use llvm_ir::Compilation;
-pub use size::Size;
 
 /// What one text holds.
 pub struct Input {
@@ -86,7 +86,7 @@ pub fn read(mut text: String) -> Input {
     let text = module.source.text();
     let may_be_excerpt = match (&input.unreadable, input.form) {
         (_, Form::Dump | Form::LlvmIr) => false,
-        (Some(cause), _) if Limit::is_refusal(&cause.message) => false,
+        _ if input.is_too_large() => false,
         (Some(_), _) => foreign::describe_text(text).is_none(),
         (None, _) => {
             module.all_diagnostics().any(|it| it.severity == Severity::Error)
@@ -123,9 +123,24 @@ impl Input {
         Self::without_functions(Form::Other, Arc::new(Source::new(String::new())), cause)
     }
 
+    pub fn is_too_large(&self) -> bool {
+        self.unreadable.as_ref().is_some_and(|cause| Limit::is_refusal(&cause.message))
+    }
+
+    /// Whether it is not for us, so that in a folder or an archive it needs no mention.
+    pub fn is_stray(&self) -> bool {
+        self.form == Form::Other && !self.is_too_large()
+    }
+
     /// The text, if it is LLVM IR.
     pub fn llvm_ir(&self) -> Option<&str> {
         (self.form == Form::LlvmIr).then(|| self.functions.module().source.text())
+    }
+
+    /// LLVM IR for which llc has been run, so that its lack of machine code is no error.
+    pub fn compiled(self) -> Self {
+        let module = Module::new(Arc::clone(&self.functions.module().source), vec![], vec![]);
+        Self { functions: Functions::new(module), ..self }
     }
 
     /// Adds a remark about the whole text.

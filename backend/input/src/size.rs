@@ -3,8 +3,8 @@
 
 use mirscope_mir::{Limit, Source};
 
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Size {
+#[derive(Clone, Copy)]
+pub(crate) struct Size {
     bytes: usize,
     lines: usize,
     separators: usize,
@@ -21,7 +21,7 @@ impl Size {
     }
 
     /// The error names the limit, and says what to do.
-    pub(crate) fn check(self, is_dump: bool) -> Result<(), String> {
+    pub fn check(self, is_dump: bool) -> Result<(), String> {
         let [lines, separators] = match is_dump {
             true => [Limit::DUMP_LINES, Limit::DUMP_SEPARATORS],
             false => [Limit::LINES, Limit::SEPARATORS],
@@ -31,6 +31,19 @@ impl Size {
             .and(separators.check(self.separators))
             .map_err(|limit| refusal(limit, is_dump))
     }
+}
+
+/// For texts that are to be in memory together. Each takes its share of what one text may have.
+pub(crate) fn check_together<'a>(texts: impl Iterator<Item = &'a [u8]>) -> Result<(), String> {
+    let mut total = Size { bytes: 0, lines: 0, separators: 0 };
+    for text in texts {
+        let is_dump = str::from_utf8(text).is_ok_and(crate::dump::is_dump);
+        let (size, weight) = (Size::of(text), Limit::DUMP_LINES.most / Limit::LINES.most);
+        let share = |count: usize| if is_dump { count / weight } else { count };
+        total.lines += share(size.lines);
+        total.separators += share(size.separators);
+    }
+    total.check(false)
 }
 
 pub(crate) fn refusal(limit: Limit, is_dump: bool) -> String {

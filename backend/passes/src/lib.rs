@@ -18,6 +18,7 @@ mod testing;
 
 pub use error::PassError;
 pub use interrupt::Interrupt;
+pub use mac_fold::{Fold, recognize_folds};
 pub use options::{Options, Release, UnknownRelease};
 pub use pass::{Pass, UnknownPass, run};
 pub use remark::{Remark, RemarkKind};

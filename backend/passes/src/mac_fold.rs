@@ -10,6 +10,7 @@ mod copy_cost;
 mod flow;
 mod lower;
 mod multiply_add;
+mod recognize;
 #[cfg(test)]
 mod tests;
 mod untie;
@@ -22,6 +23,7 @@ use crate::remark::Remarks;
 use crate::{Interrupt, Options, Pass, PassError, RemarkKind};
 use flow::Flow;
 use lower::Tie;
+pub use recognize::{Fold, recognize_folds};
 use usage::Usage;
 
 pub fn run(

@@ -140,6 +140,8 @@ impl Document {
             found = findings(function, &analysis.liveness, target.as_ref().map(|it| &it.budget));
             found.extend(accumulators.findings(function, &analysis));
             found.extend(crate::hazards::findings(function, target.as_ref(), wait_stage));
+        } else if let Some(target) = &target {
+            found = crate::folds::notes(self, function, target.choice.subtarget);
         }
         FunctionAnalysis {
             function,

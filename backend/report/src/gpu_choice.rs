@@ -27,13 +27,15 @@ pub enum GpuOrigin {
     File,
     /// The opcodes and register classes rule out some GPUs, and this is a common one of the rest.
     Opcodes,
+    /// The prefix or the mnemonics of CHECK lines that came without their RUN line.
+    Checks,
     /// The code fits every GPU.
     Default,
 }
 
 impl GpuOrigin {
     pub fn is_guess(self) -> bool {
-        matches!(self, Self::Opcodes | Self::Default)
+        matches!(self, Self::Opcodes | Self::Checks | Self::Default)
     }
 }
 
@@ -46,6 +48,7 @@ impl fmt::Display for GpuOrigin {
             Self::RunLine => "from a RUN line",
             Self::File => "named in the file",
             Self::Opcodes => "guessed from the opcodes",
+            Self::Checks => "guessed from the CHECK lines",
             Self::Default => "assumed",
         })
     }
@@ -62,6 +65,7 @@ pub(crate) fn choose(
     let stated: Option<Gpu> =
         provenance.gpu.as_ref().and_then(|name| name.parse().ok()).or(document.launch_gpu());
     let stated_origin = match &provenance.configuration {
+        Some(_) if provenance.gpu_is_guess => GpuOrigin::Checks,
         _ if provenance.gpu_is_guess => GpuOrigin::Opcodes,
         Some(_) => GpuOrigin::RunLine,
         None => GpuOrigin::File,

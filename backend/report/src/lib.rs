@@ -6,6 +6,7 @@ pub mod comparison;
 mod document;
 pub mod expected;
 pub mod explorer;
+mod folds;
 mod gpu_choice;
 mod gpu_guess;
 mod hazards;

@@ -14,11 +14,18 @@ pub struct Limits {
     pub entries: usize,
     /// Layers of packing, of which a `.tar.gz` has two.
     pub depth: usize,
+    /// The files stay in memory together, so the limits on one text hold for their sum.
+    pub holds_all: bool,
 }
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { bytes: Source::MAX_INPUT_BYTES as u64 + 1, entries: 10_000, depth: 4 }
+        Self {
+            bytes: Source::MAX_INPUT_BYTES as u64 + 1,
+            entries: 10_000,
+            depth: 4,
+            holds_all: false,
+        }
     }
 }
 

@@ -39,5 +39,10 @@ impl Member {
 
 /// Unpacks what is packed, and makes one member of each of Triton's kernels. The order is kept.
 pub fn unpack(files: Vec<Member>, limits: Limits) -> Vec<Member> {
-    triton::gather(archive::unpack(files, limits))
+    let members = triton::gather(archive::unpack(files, limits));
+    let texts = members.iter().filter_map(|member| member.bytes.as_deref().ok());
+    match (limits.holds_all && members.len() > 1).then(|| crate::size::check_together(texts)) {
+        Some(Err(refusal)) => vec![Member::new(format!("{} files", members.len()), Err(refusal))],
+        _ => members,
+    }
 }

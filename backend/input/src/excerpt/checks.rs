@@ -2,9 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use mirscope_amdgpu::{HardwareMode, Opcode, OpcodeFlags};
+use mirscope_lit::filecheck::{Piece, pieces};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cut;
+use super::guess::Guess;
+use super::plain::Plain;
+use crate::expected::fill::{Filler, Part, sample};
+use crate::expected::mir;
+use crate::expected::pattern::shown;
+use crate::expected::sections::is_assembly_code;
 
 const MOST_PREFIXES: usize = 32;
 
@@ -31,8 +38,12 @@ pub(super) fn configurations(text: &str) -> Vec<Vec<&str>> {
     for (prefix, pattern) in text.lines().filter_map(split) {
         if variables.len() < MOST_PREFIXES || variables.contains_key(prefix) {
             let [used, defined] = variables.entry(prefix).or_default();
-            for (name, is_definition) in variables_in(pattern) {
-                if is_definition { &mut *defined } else { &mut *used }.insert(name);
+            for piece in whole_pieces(pattern).0 {
+                match piece {
+                    Piece::Definition { name, .. } => _ = defined.insert(name),
+                    Piece::Use(name) => _ = used.insert(name),
+                    _ => {}
+                }
             }
         }
     }
@@ -46,68 +57,58 @@ pub(super) fn configurations(text: &str) -> Vec<Vec<&str>> {
     own.map(|own| prefixes().filter(|it| leans_on(it, own)).chain([own]).collect()).collect()
 }
 
-/// A pattern as MIR, with a register for each variable. Assembly without a variable or a regex is
-/// left as it is.
-pub(super) fn as_code(pattern: &str) -> String {
-    let pattern = pattern.replace("{{$}}", "").replace("{{^}}", "").replace("{{ }}", "");
-    let is_open = pattern.contains("[[") || pattern.contains("{{");
-    is_open.then(|| assembly_as_mir(pattern.trim())).flatten().unwrap_or_else(|| {
-        let pattern = pattern.replace("%{{[0-9]+}}", "%any");
-        let mut parts = pattern.split("[[");
-        let start = parts.next().unwrap_or_default().to_owned();
-        parts.fold(start, |code, part| {
-            // A regex ends in a bracket of its own, as in `[[X:%[0-9]]]`.
-            let (variable, rest) = part.rsplit_once("]]").unwrap_or((part, ""));
-            let name = variable.split(':').next().unwrap_or_default();
-            // A variable that is cut short leaves its ellipsis.
-            let cut = if rest.is_empty() && variable.ends_with('…') && name != variable {
-                "…"
-            } else {
-                ""
-            };
-            code + "%" + name + rest + cut
-        })
-    })
+/// What the checks of one configuration describe.
+pub(super) struct Checks {
+    /// The code of each, on its line.
+    pub text: String,
+    /// By line, the patterns of assembly. There are none if `text` is plain assembly.
+    pub patterns: FxHashMap<u32, Vec<Part>>,
+    /// The lines that must be from another function than those before them.
+    pub breaks: FxHashSet<u32>,
+    pub guess: Guess,
 }
 
-/// Each variable's name, and whether it is defined there.
-fn variables_in(pattern: &str) -> impl Iterator<Item = (&str, bool)> {
-    pattern.split("[[").skip(1).filter_map(|part| {
-        let part = part.trim_start_matches('[');
-        let end = part.find(|next: char| !next.is_ascii_alphanumeric() && next != '_')?;
-        (end > 0).then(|| (&part[..end], part[end..].starts_with(':')))
-    })
-}
-
-/// The pattern does not say which registers these are, so each operand is its first variable, or
-/// else `$noreg`.
-fn assembly_as_mir(pattern: &str) -> Option<String> {
-    let (mnemonic, rest) = pattern.split_once([' ', '\t']).filter(|(it, _)| it.contains('_'))?;
-    let name = mnemonic.to_uppercase().replace("_E32", "_e32").replace("_E64", "_e64");
-    let is_assembly = mnemonic.starts_with(|first: char| first.is_ascii_lowercase());
-    let mut spellings = ["", "_e64", "_e32"].into_iter().filter(|_| is_assembly);
-    let opcode = spellings.find_map(|suffix| Opcode::from_name(&format!("{name}{suffix}")))?;
-
-    let mut given = rest.split(", ").map(|operand| variables_in(operand).next());
-    let mut operands: Vec<String> = Vec::new();
-    for (index, facts) in opcode.operands().iter().enumerate() {
-        let modifier = facts.name().and_then(|name| {
-            let key = format!("{name:?}:").to_lowercase();
-            rest.split(' ').find_map(|word| word.strip_prefix(&key)?.parse::<i64>().ok())
-        });
-        let tied = facts.tied_to().and_then(|def| operands.get(def)).cloned();
-        let class = facts.class(HardwareMode::new("gfx942", 64));
-        let is_result = index == 0 && opcode.has(OpcodeFlags::MAI);
-        operands.push(tied.unwrap_or_else(|| match (class, class.and_then(|_| given.next()?)) {
-            (Some(class), Some((name, _))) if is_result && class.bits() > 32 => {
-                format!("%{name}:{}", class.name())
+impl Checks {
+    pub fn new(plain: &Plain, prefixes: &[&str]) -> Self {
+        let mut filler = Filler::default();
+        let (mut text, mut samples) = (String::new(), String::new());
+        let (mut patterns, mut breaks) = (FxHashMap::default(), FxHashSet::default());
+        let mut follows_gap = false;
+        for (number, line) in (1..).zip(plain.text.lines()) {
+            follows_gap |= plain.gaps.contains_key(&number) || cut::is_ellipsis(line);
+            if let Some((_, pattern)) = split(line).filter(|(it, _)| prefixes.contains(it)) {
+                let (pieces, ending) = whole_pieces(pattern);
+                let redefines = |piece: &Piece| matches!(piece, Piece::Definition { name, .. } if filler.knows(name));
+                if std::mem::take(&mut follows_gap) && pieces.iter().any(redefines) {
+                    breaks.insert(number);
+                }
+                if breaks.contains(&number) || pattern.starts_with("name:") {
+                    filler.start_function();
+                }
+                let parts = filler.fill_pieces(&pieces);
+                let sample = sample(&parts);
+                if is_assembly_code(sample.trim()) && !sample.trim().starts_with(['.', ';', 'B']) {
+                    text.extend([&shown(&parts), ending]);
+                    samples.extend([&sample, "\n"]);
+                    patterns.insert(number, parts);
+                } else {
+                    text.extend([&mir::code(&parts, number as usize, false), ending]);
+                }
             }
-            (Some(_), Some((name, _))) => format!("%{name}"),
-            (Some(_), None) => "$noreg".to_owned(),
-            (None, _) => modifier.unwrap_or(0).to_string(),
-        }));
+            text.push('\n');
+        }
+        if patterns.values().flatten().all(|part| part.is_exact) {
+            patterns.clear();
+        }
+        Self { text, patterns, breaks, guess: Guess::new(prefixes, samples) }
     }
-    let (defs, uses) = operands.split_at(opcode.explicit_defs().min(operands.len()));
-    let equals = if defs.is_empty() { "" } else { " = " };
-    Some(format!("{}{equals}{} {}", defs.join(", "), opcode.name(), uses.join(", ")))
+}
+
+/// The pieces up to one that is cut short, and the ellipsis if there is one.
+fn whole_pieces(pattern: &str) -> (Vec<Piece<'_>>, &'static str) {
+    let kept = cut::without_trailing_ellipsis(pattern);
+    let text = kept.unwrap_or(pattern);
+    let before = |opening| pieces(&text[..text.rfind(opening).filter(|_| kept.is_some())?]).ok();
+    let whole = pieces(text).ok().or_else(|| before("[[")).or_else(|| before("{{"));
+    (whole.unwrap_or_else(|| vec![Piece::Text(text)]), kept.map_or("", |_| "…"))
 }

@@ -22,6 +22,10 @@ pub(super) fn without_leading_ellipsis(line: &str) -> Option<&str> {
     line.strip_prefix('…').or_else(|| line.strip_prefix("...")).map(str::trim_start)
 }
 
+pub(super) fn without_trailing_ellipsis(line: &str) -> Option<&str> {
+    line.strip_suffix('…').or_else(|| line.strip_suffix("..."))
+}
+
 /// `is_start_cut` says that `line` came after an ellipsis.
 pub(super) fn mend(line: &str, is_start_cut: bool) -> Mended {
     let mut notes = Vec::new();
@@ -30,7 +34,7 @@ pub(super) fn mend(line: &str, is_start_cut: bool) -> Mended {
         text = format!("${register} ={rest}");
         notes.push(inferred(register));
     }
-    if let Some(kept) = text.strip_suffix('…').or_else(|| text.strip_suffix("...")) {
+    if let Some(kept) = without_trailing_ellipsis(&text) {
         let (mended, note) = mend_end(kept);
         text = mended;
         notes.push(note);

@@ -8,6 +8,7 @@ mod checks;
 mod code;
 mod cut;
 mod diff;
+mod guess;
 mod piece;
 mod pieces;
 mod plain;

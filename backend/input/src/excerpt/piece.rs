@@ -9,7 +9,9 @@ use mirscope_mir::{
 };
 use rustc_hash::FxHashSet;
 
+use super::checks::Checks;
 use super::plain::{Gap, Plain};
+use crate::expected::pattern;
 
 pub(super) struct Piece {
     name: Option<String>,
@@ -26,6 +28,7 @@ pub(super) struct CodeLine {
     pub cut: Option<String>,
 }
 
+pub(super) const FROM_CHECKS: &str = "This is an excerpt of CHECK lines.";
 pub(super) const HAS_GAPS: &str = "This is an excerpt with gaps.";
 const IS_A_PART: &str = "This is an excerpt of a function, not all of it.";
 const NO_HEADER: &str = "Only the function's body is given, so default attributes are assumed.";
@@ -35,17 +38,16 @@ impl Piece {
         Self { name, lines: Vec::new(), has_bundle: false }
     }
 
-    /// `partial` is a reason that is known beforehand.
-    pub fn build(&self, source: &Arc<Source>, plain: &Plain, partial: Option<&str>) -> Function {
+    pub fn build(&self, source: &Arc<Source>, plain: &Plain, checks: Option<&Checks>) -> Function {
         let name = self.name.clone().unwrap_or_else(|| self.describe_place(plain));
         let has_gaps = self.lines.iter().any(|line| line.gap.is_some() || line.cut.is_some());
-        if let Some(reason) = partial.or(has_gaps.then_some(HAS_GAPS)) {
-            return self.read(source, &name, Some(reason));
+        if let Some(reason) = checks.map(|_| FROM_CHECKS).or(has_gaps.then_some(HAS_GAPS)) {
+            return self.read(source, &name, checks, Some(reason));
         }
         let is_from_middle = plain.is_diff || !plain.original_numbers.is_empty();
-        Some(self.read(source, &name, None))
+        Some(self.read(source, &name, None, None))
             .filter(|function| is_whole(function, is_from_middle))
-            .unwrap_or_else(|| self.read(source, &name, Some(IS_A_PART)))
+            .unwrap_or_else(|| self.read(source, &name, None, Some(IS_A_PART)))
     }
 
     fn describe_place(&self, plain: &Plain) -> String {
@@ -57,13 +59,30 @@ impl Piece {
         }
     }
 
-    fn read(&self, source: &Arc<Source>, name: &str, partial: Option<&str>) -> Function {
+    fn read(
+        &self,
+        source: &Arc<Source>,
+        name: &str,
+        checks: Option<&Checks>,
+        partial: Option<&str>,
+    ) -> Function {
         let mut builder = Builder::new(source, name, self.lines.first().map_or(1, |it| it.number));
         let provenance = builder.function_mut().provenance_mut();
         provenance.partial = partial.map(str::to_owned);
         provenance.assumptions.extend(partial.is_none().then(|| NO_HEADER.to_owned()));
+        let mut variables = pattern::Variables::default();
         for line in &self.lines {
-            builder.read_line(line.number, line.span);
+            match checks.and_then(|it| Some((it.patterns.get(&line.number)?, it.guess.subtarget())))
+            {
+                Some((parts, gpu)) => pattern::push(
+                    &mut builder,
+                    parts,
+                    (line.number, line.span),
+                    gpu,
+                    &mut variables,
+                ),
+                None => builder.read_line(line.number, line.span),
+            }
             for note in line.gap.map(Gap::describe).into_iter().chain(line.cut.clone()) {
                 builder.report(Severity::Note, line.number, line.span.range().start, || note);
             }

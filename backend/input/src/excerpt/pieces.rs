@@ -5,7 +5,8 @@ use std::sync::Arc;
 use mirscope_mir::{Function, Limit, Source, Span};
 use rustc_hash::FxHashSet;
 
-use super::piece::{CodeLine, HAS_GAPS, Piece};
+use super::checks::Checks;
+use super::piece::{CodeLine, FROM_CHECKS, HAS_GAPS, Piece};
 use super::plain::{Gap, Plain};
 use super::{checks, code, cut};
 use crate::lines::{Line, all_lines};
@@ -13,21 +14,18 @@ use crate::lines::{Line, all_lines};
 /// The functions of a test are further apart than this, with their names and their headers.
 const LONGEST_GAP_IN_A_FUNCTION: u32 = 8;
 
-const FROM_CHECKS: &str = "This is an excerpt of CHECK lines.";
-const PATTERNS_AS_MIR: &str =
-    "Patterns are shown as MIR. A variable is a register, and $noreg one that they leave open.";
+const VARIABLES: &str = "A variable is shown as %NAME, and what a pattern leaves open as ….";
 
 /// The code itself, and what the CHECK lines of each configuration expect, in the order of the text.
 pub(super) fn read(plain: &Plain) -> Vec<Function> {
-    let mut functions = read_code(plain, &plain.text, false);
+    let mut functions = read_code(plain, None);
     for prefixes in checks::configurations(&plain.text) {
         if check_size(&functions).is_err() {
             break;
         }
-        let own = |line| checks::split(line).filter(|(prefix, _)| prefixes.contains(prefix));
-        let lines = plain.text.lines().map(|line| own(line).map_or("", |(_, pattern)| pattern));
-        let text: String = lines.map(|pattern| checks::as_code(pattern) + "\n").collect();
-        for mut function in read_code(plain, &text, true) {
+        let checks = Checks::new(plain, &prefixes);
+        for mut function in read_code(plain, Some(&checks)) {
+            checks.guess.mark(function.provenance_mut());
             function.provenance_mut().configuration = Some(prefixes.join(","));
             functions.push(function);
         }
@@ -42,11 +40,12 @@ pub(super) fn check_size(functions: &[Function]) -> Result<(), Limit> {
     Limit::LINES.check(functions.iter().map(|it| it.instructions().len()).sum())
 }
 
-/// MIR in pieces, or else another form as it is, which cannot then be known to be whole.
-fn read_code(plain: &Plain, text: &str, is_from_checks: bool) -> Vec<Function> {
-    let mut functions = read_mir(plain, text, is_from_checks.then_some(FROM_CHECKS));
+/// MIR and patterns in pieces, or else another form as it is, which cannot then be known to be whole.
+fn read_code(plain: &Plain, checks: Option<&Checks>) -> Vec<Function> {
+    let (text, is_from_checks) = (checks.map_or(&plain.text, |it| &it.text), checks.is_some());
+    let mut functions = read_pieces(plain, text, checks);
     if !functions.is_empty() {
-        let notice = || is_from_checks.then(|| PATTERNS_AS_MIR.to_owned());
+        let notice = || is_from_checks.then(|| VARIABLES.to_owned());
         functions.iter_mut().for_each(|it| it.provenance_mut().assumptions.extend(notice()));
     } else if !plain.gaps.is_empty() || is_from_checks {
         functions = crate::read_whole(text.to_owned()).functions.into_module().functions;
@@ -57,9 +56,10 @@ fn read_code(plain: &Plain, text: &str, is_from_checks: bool) -> Vec<Function> {
     functions
 }
 
-fn read_mir(plain: &Plain, text: &str, partial: Option<&str>) -> Vec<Function> {
+fn read_pieces(plain: &Plain, text: &str, checks: Option<&Checks>) -> Vec<Function> {
     let mut sorter = Sorter {
         plain,
+        checks,
         text: String::with_capacity(plain.text.len()),
         pieces: Vec::new(),
         gap: None,
@@ -75,11 +75,12 @@ fn read_mir(plain: &Plain, text: &str, partial: Option<&str>) -> Vec<Function> {
         }
     }
     let source = Arc::new(Source::verbatim(sorter.text));
-    sorter.pieces.iter().map(|piece| piece.build(&source, plain, partial)).collect()
+    sorter.pieces.iter().map(|piece| piece.build(&source, plain, checks)).collect()
 }
 
 struct Sorter<'a> {
     plain: &'a Plain,
+    checks: Option<&'a Checks>,
     /// The mended code, each line where it was.
     text: String,
     pieces: Vec<Piece>,
@@ -98,9 +99,15 @@ impl Sorter<'_> {
             self.hunks += u32::from(gap == Gap::Break);
             self.widen_gap(gap);
         }
+        if self.checks.is_some_and(|checks| checks.breaks.contains(&whole.number)) {
+            self.widen_gap(Gap::Break);
+        }
         let line = whole.without_slot_index().text;
         let after_ellipsis = cut::without_leading_ellipsis(line);
-        if matches!(whole.text, "---" | "...") && self.name.is_some() || whole.text == "---" {
+        if self.checks.is_some_and(|checks| checks.patterns.contains_key(&whole.number)) {
+            self.add(whole.number, cut::Mended { text: line.to_owned(), note: None });
+        } else if matches!(whole.text, "---" | "...") && self.name.is_some() || whole.text == "---"
+        {
             self.widen_gap(Gap::Break);
         } else if cut::is_ellipsis(line) {
             self.widen_gap(Gap::Some);

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 /// A stretch of a pattern.
 #[derive(Clone, Debug)]
-pub(super) struct Part {
+pub(crate) struct Part {
     /// A text that it matches.
     pub sample: String,
     /// It matches no other text, blanks aside.
@@ -15,7 +15,7 @@ pub(super) struct Part {
 }
 
 #[derive(Default)]
-pub(super) struct Filler<'a> {
+pub(crate) struct Filler<'a> {
     samples: FxHashMap<&'a str, Part>,
     /// Each with the number of its definitions.
     variables: FxHashMap<&'a str, (Part, u32)>,
@@ -26,11 +26,18 @@ impl<'a> Filler<'a> {
         self.variables = FxHashMap::default();
     }
 
+    pub fn knows(&self, variable: &str) -> bool {
+        self.variables.contains_key(variable)
+    }
+
     pub fn fill(&mut self, directive: &Directive<'a>) -> Vec<Part> {
         let pattern = directive.pattern.trim();
         let split = (!directive.is_literal).then(|| pieces(pattern).ok()).flatten();
-        let parts = split.unwrap_or_else(|| vec![Piece::Text(pattern)]).into_iter();
-        parts.map(|piece| self.part(piece)).collect()
+        self.fill_pieces(&split.unwrap_or_else(|| vec![Piece::Text(pattern)]))
+    }
+
+    pub fn fill_pieces(&mut self, pieces: &[Piece<'a>]) -> Vec<Part> {
+        pieces.iter().map(|piece| self.part(*piece)).collect()
     }
 
     fn part(&mut self, piece: Piece<'a>) -> Part {
@@ -88,6 +95,6 @@ impl Part {
     }
 }
 
-pub(super) fn sample(parts: &[Part]) -> String {
+pub(crate) fn sample(parts: &[Part]) -> String {
     parts.iter().map(|part| part.sample.as_str()).collect()
 }

@@ -3,6 +3,7 @@
 use mirscope_mir::{Builder, Function, Module, Target};
 use rustc_hash::FxHashMap;
 
+use super::fill::Part;
 use super::sections::{Line, Section};
 use super::{Context, Listing, SPARSE};
 use crate::excerpt::implied_stack;
@@ -18,7 +19,7 @@ pub(super) fn read(sections: &[Section], context: &Context, test: &Module) -> Ve
     // Scripts write a regex only for what does not matter, such as the number of a class.
     let (source, places) = Listing::of(sections, |section, line| {
         code(
-            line,
+            &line.parts,
             section.lines.partition_point(|it| it.number < line.number),
             context.is_generated && may_be_whole(section),
         )
@@ -59,9 +60,9 @@ pub(super) fn read(sections: &[Section], context: &Context, test: &Module) -> Ve
 }
 
 /// What is left open is shown as `…`, unless `guesses` allows a sample in its place.
-fn code(line: &Line, row: usize, guesses: bool) -> String {
+pub(crate) fn code(parts: &[Part], row: usize, guesses: bool) -> String {
     let mut text = String::new();
-    for (index, part) in line.parts.iter().enumerate() {
+    for (index, part) in parts.iter().enumerate() {
         // Both `[[A:%[0-9]+]]` and `%[[A:[0-9]+]]` are common.
         let sigil =
             ["%", "$vgpr", "$sgpr", "$agpr"].into_iter().find(|sigil| text.ends_with(sigil));

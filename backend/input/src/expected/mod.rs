@@ -5,15 +5,16 @@
 //! or assembly. Any other is partial, and its variables are its registers.
 
 mod assembly;
-mod fill;
-mod mir;
-mod sections;
+pub(crate) mod fill;
+pub(crate) mod mir;
+pub(crate) mod pattern;
+pub(crate) mod sections;
 
 use std::sync::Arc;
 
 use mirscope_amdgpu::Gpu;
 use mirscope_lit::{Configuration, RunLine, configurations};
-use mirscope_mir::{Function, IrModule, Module, Severity, Source, Span};
+use mirscope_mir::{Function, IrModule, Limit, Module, Severity, Source, Span};
 use rustc_hash::FxHashSet;
 
 use self::sections::Section;
@@ -50,8 +51,12 @@ pub fn rebuild(test: &Module, runs: &[RunLine]) -> Vec<Expected> {
             .then_some((configuration, options, key.0))
     });
     let most = MOST_CONFIGURATIONS.min(MOST_BYTES / text.len().max(1)).max(1);
+    let (mut line_count, mut function_count) = (0, 0);
     let rebuilt = distinct.take(most).filter_map(|(configuration, options, name)| {
         let sections = sections::of(text, &options, configuration.writes_mir(), &ir);
+        line_count += sections.iter().map(|section| section.lines.len()).sum::<usize>();
+        function_count += sections.len();
+        Limit::LINES.check(line_count).and(Limit::FUNCTIONS.check(function_count)).ok()?;
         let context = Context::new(configuration, &name, &ir, text);
         let functions = match configuration.writes_mir() {
             true => mir::read(&sections, &context, test),

@@ -113,7 +113,7 @@ fn is_mir_code(text: &str) -> bool {
 }
 
 /// Instructions and the labels of blocks, as opposed to directives, comments and metadata.
-fn is_assembly_code(text: &str) -> bool {
+pub(crate) fn is_assembly_code(text: &str) -> bool {
     let word = text.split([' ', '\t']).next().unwrap_or("");
     let starts = [
         "s_", "v_", "ds_", "buffer_", "tbuffer_", "flat_", "global_", "scratch_", "image_", "lds_",

@@ -143,9 +143,21 @@ fn a_prefix_that_uses_the_variables_of_others_is_read_with_each() {
     );
     let names = input.functions.iter().map(|it| it.provenance().configuration.as_deref().unwrap());
     assert_eq!(names.collect::<Vec<_>>(), ["ALL,V", "ALL,A"]);
-    let (_, update) = listing(&input.functions[0])[1];
-    assert!(
-        update.contains("= V_SMFMAC_F32_16X16X32_F16_e64 $noreg, $noreg, $noreg, 1, 2, %ACC"),
-        "{update}"
-    );
+    for (function, class) in input.functions.iter().zip(["vreg_128", "areg_128"]) {
+        let result =
+            |index: usize| function.instructions()[index].registers().next()?.1.as_virtual();
+        assert_eq!(result(0), result(1));
+        assert_eq!(function.constraint_name(result(1).unwrap()), Some(class));
+        assert!(listing(function)[1].1.ends_with("[%LO:…], …, …, v… cbsz:1 abid:2"));
+        assert_eq!(messages(function), []);
+    }
+}
+
+#[test]
+fn a_variable_that_is_defined_again_after_a_gap_starts_another_function() {
+    let line = "; A: v_mov_b32_e32 [[X:v[0-9]+]], 0";
+    let input = read(&format!("1 {line}\n2 {line}\n4 {line}\n"));
+    let texts: Vec<_> = input.functions.iter().map(listing).collect();
+    let [first, second] = ["v_mov_b32_e32 %X, 0", "v_mov_b32_e32 %X_2, 0"];
+    assert_eq!(texts, [vec![(1, first), (2, second)], vec![(3, first)]]);
 }

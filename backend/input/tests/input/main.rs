@@ -5,6 +5,7 @@ mod dumps;
 mod excerpts;
 mod expected;
 mod forms;
+mod limits;
 
 use mirscope_input::Input;
 use mirscope_mir::Function;

@@ -8,7 +8,7 @@ use crate::FunctionAnalysis;
 
 pub(super) fn write(function: &FunctionAnalysis, summary: &FunctionSummary) -> String {
     if let Some(reason) = &function.partial {
-        return format!("{reason} It has no pressure figures.");
+        return super::partial::headline(function, reason);
     }
     let sentences = match function.main_peak() {
         _ if summary.instructions == 0 => return "The function has no instructions.".into(),

@@ -5,6 +5,7 @@ mod caveats;
 mod headline;
 mod loops;
 mod markdown;
+mod partial;
 mod split;
 mod text;
 mod timeline;
