@@ -8,21 +8,31 @@ use mirscope_input::{Compilation, Form, Input};
 use mirscope_report::Document;
 use rayon::prelude::*;
 
-use crate::llc::Llc;
+use crate::llc::Compiled;
 
 /// Each takes up to the time limit of llc, and an archive can have thousands.
 const MOST_COMPILED: usize = 32;
 
+/// Compiles LLVM IR to at most so many bytes. It gives `None` for IR that it has no output for.
+pub type Compiler<'a> = &'a mut dyn FnMut(&str, &Compilation, u64) -> Option<Compiled>;
+
+#[derive(Default)]
+pub struct Opening<'a> {
+    pub limits: bundle::Limits,
+    /// For LLVM IR, in place of the one that it names.
+    pub gpu: Option<Gpu>,
+    pub compiler: Option<Compiler<'a>>,
+}
+
 /// What `finish` makes of each document in `files`, in order. Archives are unpacked, and LLVM IR
-/// is compiled if there is an llc. Other files in a folder or an archive are passed over.
+/// is compiled if there is a compiler. Other files in a folder or an archive are passed over.
 pub fn open<T: Send>(
     files: Vec<Member>,
-    llc: &Llc,
-    gpu: Option<Gpu>,
+    opening: Opening,
     finish: impl Fn(Document) -> T + Sync,
 ) -> Vec<T> {
-    let members = bundle::unpack(files, bundle::Limits::default());
-    without_strays(open_unpacked(members, llc, gpu, finish))
+    let members = bundle::unpack(files, opening.limits);
+    without_strays(open_unpacked(members, opening, finish))
 }
 
 /// What was made of one document.
@@ -36,17 +46,17 @@ pub struct Opened<T> {
 /// Like [`open`], for files that are unpacked already. It passes over none.
 pub fn open_unpacked<T: Send>(
     members: Vec<Member>,
-    llc: &Llc,
-    gpu: Option<Gpu>,
+    mut opening: Opening,
     finish: impl Fn(Document) -> T + Sync,
 ) -> Vec<Opened<T>> {
+    let compiles = opening.compiler.is_some();
     let read = |mut member: Member| {
         let container = member.container.take();
         let (name, input) = member.read();
-        let is_stray = container.is_some() && input.form == Form::Other;
-        let value = match input.llvm_ir().and(llc.path.as_ref()) {
-            Some(_) => Read::Ir(name, Box::new(input)),
-            None => Read::Finished(finish(Document::new(&name, input))),
+        let is_stray = container.is_some() && input.is_stray();
+        let value = match input.form == Form::LlvmIr && compiles {
+            true => Read::Ir(name, Box::new(input)),
+            false => Read::Finished(finish(Document::new(&name, input))),
         };
         Opened { value, is_stray, container }
     };
@@ -62,13 +72,12 @@ pub fn open_unpacked<T: Send>(
             |value| finished.push(Opened { value, is_stray, container: container.clone() });
         match value {
             Read::Finished(value) => add(value),
-            Read::Ir(name, _) if compiled == MOST_COMPILED => {
-                let cause = format!("llc is run on at most {MOST_COMPILED} files at a time.");
-                add(finish(Document::new(&name, Input::refused(cause))));
-            }
             Read::Ir(name, input) => {
                 compiled += 1;
-                compile(&name, *input, llc, gpu).into_iter().map(&finish).for_each(add);
+                compile(&name, *input, &mut opening, compiled)
+                    .into_iter()
+                    .map(&finish)
+                    .for_each(add);
             }
         }
     }
@@ -86,7 +95,7 @@ pub fn without_strays<T>(opened: Vec<Opened<T>>) -> Vec<T> {
 /// One file, which may be compressed. Of an archive, its first document.
 pub fn read(name: &str, bytes: Vec<u8>) -> Document {
     let file = Member::new(name.to_owned(), Ok(bytes));
-    let first = open(vec![file], &Llc::default(), None, |document| document).into_iter().next();
+    let first = open(vec![file], Opening::default(), |document| document).into_iter().next();
     first.unwrap_or_else(|| Document::read(name, String::new()))
 }
 
@@ -95,29 +104,37 @@ enum Read<T> {
     Ir(String, Box<Input>),
 }
 
-/// The file itself if it has functions, as a test has, then its passes and its assembly.
-fn compile(name: &str, input: Input, llc: &Llc, gpu: Option<Gpu>) -> Vec<Document> {
+/// The file itself if it is a test or llc failed, then its passes and its assembly. It is the `ordinal`th to be
+/// compiled, and what llc writes is taken from the bytes that `opening` allows.
+fn compile(name: &str, input: Input, opening: &mut Opening, ordinal: usize) -> Vec<Document> {
     let (ir, launch) = (input.llvm_ir().unwrap_or_default(), input.launch);
     let mut compilation = Compilation::of(ir);
-    compilation.gpu = gpu.or(compilation.gpu).or(launch.gpu);
-    let mut outputs = Vec::new();
-    if compilation.gpu.is_none() {
-        let cause = "This LLVM IR names no GPU to compile for. Choose one with --mcpu or ?mcpu=.";
-        outputs.push((name.to_owned(), Input::refused(cause)));
-    } else if let Some(compiled) = llc.compile(ir, &compilation) {
-        let mut log = mirscope_input::read_bytes(compiled.log);
-        if !compilation.ignored.is_empty() {
-            log.add_note(format!("llc ran without {}.", compilation.ignored.join(" ")));
+    compilation.gpu = opening.gpu.or(compilation.gpu).or(launch.gpu);
+    let compiled = match (compilation.gpu, &mut opening.compiler) {
+        (None, _) => Some(Compiled::failed(
+            "This LLVM IR names no GPU to compile for. Choose one with --mcpu or ?mcpu=.".into(),
+        )),
+        _ if ordinal > MOST_COMPILED => Some(Compiled::failed(format!(
+            "llc is run on at most {MOST_COMPILED} files at a time."
+        ))),
+        (_, compiler) => {
+            compiler.as_mut().and_then(|it| it(ir, &compilation, opening.limits.bytes))
         }
-        outputs.extend((log.form == Form::Dump).then(|| (format!("{name}.passes.log"), log)));
-        outputs.push(match compiled.assembly {
-            Ok(assembly) => (format!("{name}.s"), mirscope_input::read_bytes(assembly)),
-            Err(cause) => (name.to_owned(), Input::refused(cause)),
-        });
+    };
+    let Some(compiled) = compiled else { return vec![Document::new(name, input)] };
+    let size = compiled.log.len() + compiled.assembly.as_ref().map_or(0, Vec::len);
+    opening.limits.bytes = opening.limits.bytes.saturating_sub(size as u64);
+
+    let mut log = mirscope_input::read_bytes(compiled.log);
+    if !compilation.ignored.is_empty() {
+        log.add_note(format!("llc ran without {}.", compilation.ignored.join(" ")));
     }
-    let own = input.unreadable.is_none().then(|| (name.to_owned(), input));
-    let all = own.into_iter().chain(outputs);
-    all.map(|(name, input)| Document::new(&name, Input { launch, ..input })).collect()
+    let log = Some(log).filter(|log| log.form == Form::Dump || log.is_too_large());
+    let made = |ending, made| Document::new(&format!("{name}{ending}"), Input { launch, ..made });
+    let own = Document::new(name, input.compiled(compiled.assembly.as_ref().err()));
+    let own = Some(own).filter(|own| own.is_test() || own.unreadable().is_some());
+    let assembly = compiled.assembly.ok().map(|it| made(".s", mirscope_input::read_bytes(it)));
+    own.into_iter().chain(log.map(|log| made(".passes.log", log))).chain(assembly).collect()
 }
 
 /// Where and why, if there is nothing in `document` to work on.

@@ -7,10 +7,9 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use mirscope_input::Compilation;
-use mirscope_mir::Source;
 
 #[derive(Clone, Default, clap::Args)]
 pub struct Llc {
@@ -46,51 +45,76 @@ enum Limit {
     OpenFiles,
 }
 
+impl Compiled {
+    pub fn failed(cause: String) -> Self {
+        Self { log: Vec::new(), assembly: Err(cause) }
+    }
+}
+
 impl Llc {
-    /// `None` if the user gave no llc.
-    pub fn compile(&self, ir: &str, compilation: &Compilation) -> Option<Compiled> {
+    /// `None` if the user gave no llc. It may write `room` bytes to each of its outputs.
+    pub fn compile(&self, ir: &str, compilation: &Compilation, room: u64) -> Option<Compiled> {
         let path = self.path.as_ref()?;
-        Some(self.run(path, ir, compilation).unwrap_or_else(|error| Compiled {
-            log: Vec::new(),
-            assembly: Err(format!("The program given with --llc cannot be run: {error}.")),
+        Some(self.run(path, ir, compilation, room).unwrap_or_else(|error| {
+            Compiled::failed(format!("The program given with --llc cannot be run: {error}."))
         }))
     }
 
-    fn run(&self, path: &Path, ir: &str, compilation: &Compilation) -> io::Result<Compiled> {
+    fn run(
+        &self,
+        path: &Path,
+        ir: &str,
+        compilation: &Compilation,
+        room: u64,
+    ) -> io::Result<Compiled> {
         let folder = tempfile::tempdir()?;
         let is_bare_name = path.components().count() == 1;
         let kept = ["PATH", "LD_LIBRARY_PATH"].map(|name| Some((name, std::env::var_os(name)?)));
-        let mut child =
-            Command::new(if is_bare_name { path.to_owned() } else { path.canonicalize()? })
-                .args(compilation.options())
-                .args(FIXED_OPTIONS)
-                .env_clear()
-                .envs(kept.into_iter().flatten())
-                .env("LLVM_DISABLE_SYMBOLIZATION", "1")
-                .current_dir(&folder)
-                .stdin(Stdio::piped())
-                .stdout(Stdio::piped())
-                .stderr(Stdio::piped())
-                .spawn()?;
-        let outcome = self.attend(&mut child, ir);
+        let mut command =
+            Command::new(if is_bare_name { path.to_owned() } else { path.canonicalize()? });
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        let mut child = command
+            .args(compilation.options())
+            .args(FIXED_OPTIONS)
+            .env_clear()
+            .envs(kept.into_iter().flatten())
+            .env("LLVM_DISABLE_SYMBOLIZATION", "1")
+            .current_dir(&folder)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()?;
+        let outcome = self.attend(&mut child, ir, room);
         if outcome.is_err() {
-            _ = child.kill();
+            stop(&mut child);
         }
         let status = child.wait()?;
         let (assembly, log, is_late) = outcome?;
 
         let failure = if is_late {
             Some(format!("llc was stopped after {} seconds. See --llc-seconds.", self.seconds))
-        } else if assembly.len().max(log.len()) >= Source::MAX_INPUT_BYTES {
-            Some("llc was stopped after it had written 512 MiB.".to_owned())
+        } else if assembly.len().max(log.len()) as u64 >= room {
+            let mib = room.div_ceil(1 << 20);
+            Some(format!(
+                "llc was stopped when it had written the {mib} MiB that the limit on size leaves it."
+            ))
+        } else if status.code().is_none() {
+            let advice = format!("If it ran out of its {} MiB, see --llc-mib.", self.mib);
+            Some(format!("llc crashed ({status}). {advice} {}", complaint(&log)))
         } else {
             (!status.success()).then(|| format!("llc failed ({status}). {}", complaint(&log)))
         };
-        Ok(Compiled { log, assembly: failure.map_or(Ok(assembly), Err) })
+        Ok(Compiled { log, assembly: failure.map_or(Ok(assembly), |it| Err(it.trim_end().into())) })
     }
 
     /// Gives its standard output, its standard error, and whether it ran out of time.
-    fn attend(&self, child: &mut Child, ir: &str) -> io::Result<(Vec<u8>, Vec<u8>, bool)> {
+    fn attend(
+        &self,
+        child: &mut Child,
+        ir: &str,
+        room: u64,
+    ) -> io::Result<(Vec<u8>, Vec<u8>, bool)> {
         let process = child.id();
         limit(process, Limit::Memory, u64::from(self.mib) << 20)?;
         // In case we are killed before we can stop it.
@@ -105,15 +129,21 @@ impl Llc {
         std::thread::scope(|scope| {
             scope.spawn(move || feed(input, process, ir));
             let (finished, finish) = mpsc::channel::<()>();
-            let output = scope.spawn(|| drain(output));
-            let log = scope.spawn(move || {
-                let _until_drained = finished;
-                drain(log)
+            let pipes: [Box<dyn Read + Send>; 2] = [Box::new(output), Box::new(log)];
+            let [output, log] = pipes.map(|pipe| {
+                let finished = finished.clone();
+                scope.spawn(move || {
+                    let _until_drained = finished;
+                    drain(pipe, room)
+                })
             });
-            let waited = finish.recv_timeout(Duration::from_secs(self.seconds.into()));
-            let is_late = waited == Err(mpsc::RecvTimeoutError::Timeout);
+            drop(finished);
+            let time = Duration::from_secs(self.seconds.into());
+            let deadline = Instant::now() + time;
+            let is_late = finish.recv_timeout(time) == Err(mpsc::RecvTimeoutError::Timeout)
+                || !exits_by(child, deadline);
             if is_late {
-                _ = child.kill();
+                stop(child);
             }
             let join = |reader: std::thread::ScopedJoinHandle<io::Result<Vec<u8>>>| {
                 reader.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
@@ -121,6 +151,27 @@ impl Llc {
             Ok((join(output)?, join(log)?, is_late))
         })
     }
+}
+
+/// A program can close its pipes and still hang.
+fn exits_by(child: &mut Child, deadline: Instant) -> bool {
+    while matches!(child.try_wait(), Ok(None)) {
+        if Instant::now() > deadline {
+            return false;
+        }
+        std::thread::sleep(Duration::from_millis(2));
+    }
+    true
+}
+
+/// With whatever it has started, which would hold the pipes open.
+fn stop(child: &mut Child) {
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::process::{Pid, Signal, kill_process_group};
+        _ = kill_process_group(Pid::from_child(child), Signal::KILL);
+    }
+    _ = child.kill();
 }
 
 /// llc has to open its libraries, so it can lose the right to open files only once it is reading.
@@ -136,9 +187,9 @@ fn feed(mut input: impl Write, process: u32, ir: &str) -> io::Result<()> {
 }
 
 /// Closing the pipe ends a writer that has more.
-fn drain(pipe: impl Read) -> io::Result<Vec<u8>> {
+fn drain(pipe: impl Read, room: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    pipe.take(Source::MAX_INPUT_BYTES as u64).read_to_end(&mut bytes)?;
+    pipe.take(room).read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 

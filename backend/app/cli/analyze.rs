@@ -67,7 +67,10 @@ impl Analyze {
                 writeln!(output)
             }
         })?;
-        let is_unusable = report.files.iter().any(|file| file.functions.is_empty());
+        let is_unusable = report
+            .files
+            .iter()
+            .any(|file| file.functions.is_empty() && !file.diagnostics.is_empty());
         Ok(if is_unusable { Outcome::UnusableInput } else { Outcome::Success })
     }
 }

@@ -10,7 +10,7 @@ use mirscope_report::Document;
 use rayon::prelude::*;
 
 use super::io::{self, Entry};
-use crate::document::{self, Opened};
+use crate::document::{self, Compiler, Opened, Opening};
 use crate::llc::Llc;
 
 /// Makes documents of files on all cores. On a terminal it shows how far it is until it is dropped.
@@ -49,7 +49,10 @@ impl<'a> Reader<'a> {
         let open = |job| {
             let members = bundle::unpack(fetch(job), bundle::Limits::default());
             self.progress.inc_length(members.len().saturating_sub(1) as u64);
-            document::open_unpacked(members, self.llc, self.gpu, |document| {
+            let mut compile = |ir: &str, how: &_, room| self.llc.compile(ir, how, room);
+            let compiler = self.llc.path.as_ref().map(|_| &mut compile as Compiler);
+            let opening = Opening { gpu: self.gpu, compiler, ..Opening::default() };
+            document::open_unpacked(members, opening, |document| {
                 let finished = finish(document);
                 self.progress.inc(1);
                 finished

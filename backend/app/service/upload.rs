@@ -55,7 +55,10 @@ impl Upload {
             container: name.split_once('/').map(|(folder, _)| folder.to_owned()),
             ..Member::new(name, Ok(bytes.into()))
         });
-        let documents = document::open(members.collect(), llc, target.mcpu, |document| document);
+        let mut compile = |ir: &str, how: &_, room| llc.compile(ir, how, room);
+        let compiler = llc.path.as_ref().map(|_| &mut compile as document::Compiler);
+        let opening = document::Opening { gpu: target.mcpu, compiler, ..Default::default() };
+        let documents = document::open(members.collect(), opening, |document| document);
         let is_as_sent = documents.iter().map(Document::name).eq(&names);
         Upload { documents, is_as_sent, target, origin: None }
     }

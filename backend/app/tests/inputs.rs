@@ -156,7 +156,17 @@ mod with_llc {
 
     #[test]
     fn it_is_stopped_when_its_time_is_up() {
-        assert!(compile("exec sleep 600", "--llc-seconds 1").contains("stopped after 1 seconds"));
+        for hang in ["exec sleep 600", "sleep 600; exit 1", "exec sleep 600 >&- 2>&-"] {
+            assert!(compile(hang, "--llc-seconds 1").contains("stopped after 1 seconds"), "{hang}");
+        }
+    }
+
+    #[test]
+    fn a_crash_is_named_and_the_passes_before_it_are_kept() {
+        let script = format!("printf '%s' '{}' >&2; kill -SEGV $$", log(&PASSES));
+        let report = compile(&script, "");
+        assert!(report.contains("llc crashed (signal: 11"), "{report}");
+        assert!(report.contains("largest jump in pressure is at sched"), "{report}");
     }
 
     #[test]

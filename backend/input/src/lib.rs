@@ -137,10 +137,14 @@ impl Input {
         (self.form == Form::LlvmIr).then(|| self.functions.module().source.text())
     }
 
-    /// LLVM IR for which llc has been run, so that its lack of machine code is no error.
-    pub fn compiled(self) -> Self {
-        let module = Module::new(Arc::clone(&self.functions.module().source), vec![], vec![]);
-        Self { functions: Functions::new(module), ..self }
+    /// LLVM IR that was given to llc. Its lack of machine code is no error, but llc's `failure` is.
+    pub fn compiled(self, failure: Option<&String>) -> Self {
+        let source = Arc::clone(&self.functions.module().source);
+        let error = |message| Diagnostic::new(Severity::Error, Position::start_of(1), message);
+        match failure.map(error) {
+            Some(cause) => Self::without_functions(self.form, source, cause),
+            None => Self::readable(self.form, Functions::new(Module::new(source, vec![], vec![]))),
+        }
     }
 
     /// Adds a remark about the whole text.
