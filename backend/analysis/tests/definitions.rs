@@ -27,16 +27,38 @@ struct Step {
 type Program = Vec<(Vec<Step>, Vec<usize>)>;
 
 fn programs() -> impl Strategy<Value = Program> {
-    let part = || (0..3_usize, 0..PARTS.len());
-    let step = (part(), part(), any::<bool>()).prop_map(|(read, write, is_undef)| Step {
-        read,
-        write,
-        is_undef,
-    });
+    prop_oneof![tangled(), mostly_straight()]
+}
+
+fn steps(registers: BoxedStrategy<usize>) -> impl Strategy<Value = Vec<Step>> + Clone {
+    let part = (registers, 0..PARTS.len());
+    let step = (part.clone(), part, any::<bool>());
+    prop::collection::vec(
+        step.prop_map(|(read, write, is_undef)| Step { read, write, is_undef }),
+        1..4,
+    )
+}
+
+fn tangled() -> impl Strategy<Value = Program> {
     (1..8_usize).prop_flat_map(move |blocks| {
-        let block =
-            (prop::collection::vec(step.clone(), 1..4), prop::collection::vec(0..blocks, 0..3));
+        let block = (steps((0..3_usize).boxed()), prop::collection::vec(0..blocks, 0..3));
         prop::collection::vec(block, blocks)
+    })
+}
+
+/// With stretches that do not name two of the registers, which the solver crosses in one step.
+fn mostly_straight() -> impl Strategy<Value = Program> {
+    let registers = prop_oneof![5 => Just(0), 1 => 1..3_usize].boxed();
+    let jump = prop::option::weighted(0.3, -2..4_isize);
+    let blocks = prop::collection::vec((steps(registers), prop::bool::weighted(0.93), jump), 4..12);
+    blocks.prop_map(|blocks| {
+        let count = blocks.len();
+        let connect = |(index, (steps, falls_through, jump)): (usize, (_, bool, Option<isize>))| {
+            let distances = falls_through.then_some(1).into_iter().chain(jump);
+            let successors = distances.filter_map(|distance| index.checked_add_signed(distance));
+            (steps, successors.filter(|successor| *successor < count).collect())
+        };
+        blocks.into_iter().enumerate().map(connect).collect()
     })
 }
 
@@ -108,7 +130,7 @@ fn reaches(program: &Program, from: usize, to: usize, avoiding: Option<usize>) -
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(2), cases: 400, failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(2), cases: 800, failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
     fn a_lane_is_live_between_a_write_and_a_read_of_it(program in programs()) {

@@ -19,9 +19,9 @@ use crate::groups::Groups;
 use crate::reserved::ReservedRegisters;
 use crate::{ControlFlow, Variable, VariableId, Variables};
 
-/// The work of solving. Real kernels stay below a thousandth of it.
+/// The work of solving, which is quadratic in control flow that has no gates.
 const CROSSINGS: Limit =
-    Limit::new(100_000_000, "times that a live register crosses between blocks in a function");
+    Limit::new(200_000_000, "steps between blocks in finding what is live in a function");
 const SEGMENTS: Limit = Limit::new(10_000_000, "live ranges in a function");
 
 /// A place between instructions: `2i` is just before instruction `i`, and `2i + 1` just after it.
@@ -220,7 +220,7 @@ impl Liveness {
         let reserved = ReservedRegisters::new(function);
         let mut accesses = access::collect(function, variables, &reserved, self.wave_size)?;
         let declared = declared_live_ins(function, variables);
-        let mut solver = Solver::new(function, flow, &self.places);
+        let mut solver = Solver::new(function, flow, &self.places, live_ins.is_some());
         let tracks_liveness = function.tracks_liveness();
         let (mut segments, mut needed_at_entry) = (Groups::empty(), Vec::new());
 

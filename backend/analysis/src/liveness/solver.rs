@@ -1,8 +1,8 @@
 //! Finds where one variable is live.
 //!
 //! A lane is live where a read lies ahead and a write lies behind. The first is spread backwards
-//! from the reads and the second forwards from the writes, through only the blocks concerned, so
-//! the work is in proportion to the size of the answer.
+//! from the reads and the second forwards from the writes, through only the blocks concerned, and
+//! in one step across a stretch between [`Gates`] that does not name the variable.
 
 use std::ops::Range;
 
@@ -11,18 +11,21 @@ use mirscope_mir::{BlockId, Function, OperandKind};
 
 use super::{Access, AccessFlags, Point, Segment, by_step};
 use crate::ControlFlow;
+use crate::gates::Gates;
 
 pub(super) struct Solver<'a> {
     function: &'a Function,
     flow: &'a ControlFlow,
     /// For each instruction: its block, and the head of its bundle or else itself.
     places: &'a [(BlockId, u32)],
+    /// `None` if the live-ins of every block are wanted.
+    gates: Option<Gates>,
     blocks: Vec<BlockState>,
     touched: Vec<BlockId>,
     pending: Vec<BlockId>,
     steps: Vec<Step>,
     pub segments: Vec<Segment>,
-    /// The lanes that are live into each block that has any.
+    /// The lanes that are live into each block that has any, unless a bridge passes it.
     pub live_ins: Vec<(BlockId, Lanes)>,
     /// The lanes that some path from the entry reads before it writes them.
     pub needed_at_entry: Lanes,
@@ -47,6 +50,8 @@ struct BlockState {
     needed_in: Lanes,
     needed_out: Lanes,
     defined_in: Lanes,
+    /// The gate that stands in for its successors. The blocks up to there are not touched.
+    bridge: Option<BlockId>,
 }
 
 /// The accesses of one instruction or bundle, which reads before it writes.
@@ -64,11 +69,13 @@ impl<'a> Solver<'a> {
         function: &'a Function,
         flow: &'a ControlFlow,
         places: &'a [(BlockId, u32)],
+        lists_live_ins: bool,
     ) -> Self {
         Self {
             function,
             flow,
             places,
+            gates: (!lists_live_ins).then(|| Gates::new(function, flow)),
             blocks: vec![BlockState::default(); function.blocks().len()],
             touched: Vec::new(),
             pending: Vec::new(),
@@ -89,7 +96,8 @@ impl<'a> Solver<'a> {
             return;
         }
         self.summarize_blocks(accesses);
-        self.spread_needs();
+        // A declared live-in is a write in the middle of what a bridge would pass.
+        self.spread_needs(given.declared_live_ins.is_empty());
         self.spread_definitions(given);
         self.needed_at_entry = self.blocks[0].needed_in;
 
@@ -149,14 +157,28 @@ impl<'a> Solver<'a> {
         }
     }
 
-    fn spread_needs(&mut self) {
+    fn spread_needs(&mut self, may_bridge: bool) {
+        self.touched.sort_unstable();
+        let named = self.touched.len();
         self.pending.extend(&self.touched);
         while let Some(block) = self.pending.pop() {
             let state = &mut self.blocks[block.index()];
             state.needed_in |= state.needed_out & !state.overwritten;
             let needed = state.needed_in;
-            self.work += self.flow.predecessors(block).len();
-            for &predecessor in self.flow.predecessors(block) {
+            if needed == 0 {
+                continue;
+            }
+            let bridge = self.gates.as_ref().filter(|_| may_bridge).and_then(|gates| {
+                let earlier = self.touched[..named].partition_point(|it| *it < block);
+                gates.bridge(self.touched[..earlier].last().map_or(BlockId::ENTRY, |it| *it), block)
+            });
+            let mut sources = self.flow.predecessors(block);
+            if let Some(gate) = &bridge {
+                self.touch(*gate).bridge = Some(block);
+                sources = std::slice::from_ref(gate);
+            }
+            self.work += sources.len();
+            for &predecessor in sources {
                 if needed & !self.blocks[predecessor.index()].needed_out != 0 {
                     self.touch(predecessor).needed_out |= needed;
                     self.pending.push(predecessor);
@@ -182,11 +204,15 @@ impl<'a> Solver<'a> {
             if defined == 0 {
                 continue;
             }
-            for successor in self.function.block(block).successors() {
-                let state = &mut self.blocks[successor.block.index()];
+            let bridge = self.blocks[block.index()].bridge;
+            let successors =
+                if bridge.is_some() { &[] } else { self.function.block(block).successors() };
+            for successor in successors.iter().map(|successor| successor.block).chain(bridge) {
+                self.work += 1;
+                let state = &mut self.blocks[successor.index()];
                 if defined & state.needed_in & !state.defined_in != 0 {
                     state.defined_in |= defined & state.needed_in;
-                    self.pending.push(successor.block);
+                    self.pending.push(successor);
                 }
             }
         }
@@ -221,6 +247,11 @@ impl<'a> Solver<'a> {
             (from, live) = (after, kept | step.written & step.needed_after);
         }
         extend(&mut self.segments, from..Point::before(instructions.end), live);
+        if let Some(gate) = state.bridge {
+            let between = Point::before(instructions.end)
+                ..Point::before(self.function.block(gate).instructions().start);
+            extend(&mut self.segments, between, live & self.blocks[gate.index()].needed_in);
+        }
     }
 
     fn flag_phi_read(&self, access: &mut Access) {
