@@ -2,10 +2,11 @@
 
 use mirscope_amdgpu::{Opcode, OpcodeFlags, PhysicalRegister};
 use mirscope_mir::{
-    Builder, Function, Instruction, OperandKind, Provenance, StackObject, StackSlot, Target,
+    Builder, Function, Instruction, Operand, OperandKind, Provenance, StackObject, StackSlot,
+    Target,
 };
 
-use super::{Dump, Printing, verifier};
+use super::{Dump, Printing, reserved, verifier};
 use crate::lines::{Line, lines_at};
 
 /// A dump's name for a property, and MIR's.
@@ -160,5 +161,15 @@ fn infer_function_info(function: &mut Function) {
     function.provenance_mut().assumptions.extend(assumption);
     function.set_info("isEntryFunction", if is_entry { "true" } else { "false" });
     function.set_info("ldsSize", &lds.unwrap_or(0_u32).to_string());
-    function.set_info("stackPtrOffsetReg", "'$sgpr32'");
+    reserved::infer(function, is_entry);
+
+    let has_unknown_mask = |call: &Instruction| {
+        let is_known = |operand: &Operand| matches!(operand.kind, OperandKind::Mask(_));
+        function.text(call.span()).contains("<regmask") && !call.operands().iter().any(is_known)
+    };
+    let mut calls = function.instructions().iter().filter(|it| it.has(OpcodeFlags::CALL));
+    if calls.any(has_unknown_mask) {
+        let unknown = "The log cuts short what a call preserves, so it is taken to preserve all.";
+        function.provenance_mut().assumptions.push(unknown.into());
+    }
 }

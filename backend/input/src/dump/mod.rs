@@ -5,6 +5,7 @@
 //! function is printed, and which printings are the same. A printing is read when it is asked for.
 
 mod function;
+mod reserved;
 mod scan;
 mod stage;
 mod verifier;

@@ -58,7 +58,7 @@ fn each_packing_is_told_from_its_content() {
 
 #[test]
 fn the_limits_hold_for_all_entries_together() {
-    let limits = Limits { bytes: 1 << 20, entries: 3, depth: 2 };
+    let limits = Limits { bytes: 1 << 20, entries: 3, depth: 2, ..Limits::default() };
     let half = vec![b' '; 600_000];
     assert!(refusal(zip(&[("a", &half), ("b", &half)]), limits).contains("1 MiB in all"));
     assert!(refusal(gzip(&half.repeat(2)), limits).contains("1 MiB in all"));

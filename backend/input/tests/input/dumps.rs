@@ -213,3 +213,20 @@ fn tritons_dump_is_its_mir_without_the_graph() {
     );
     assert_eq!((input.functions.len(), input.functions.module().diagnostics.len()), (1, 0));
 }
+
+#[test]
+fn reserved_registers_are_told_by_their_roles() {
+    let reserved = |code: &str, key| {
+        let log =
+            format!("# Machine code for function k: NoVRegs\nbb.0:\n{code}\n# End machine code");
+        read(&log).functions[0].info_list(key).collect::<Vec<_>>().join(" ")
+    };
+    let load = "$vgpr0 = BUFFER_LOAD_DWORD_OFFSET $sgpr4_sgpr5_sgpr6_sgpr7, $sgpr33, 0, 0, 0";
+    let reload = format!("{load} :: (load (s32), addrspace 5)");
+    assert_eq!(reserved(&reload, "scratchRSrcReg"), "$sgpr4_sgpr5_sgpr6_sgpr7");
+    assert_eq!(reserved(load, "scratchRSrcReg"), "");
+    assert_eq!(reserved(load, "frameOffsetReg"), "$sgpr33");
+    let spill = "$vgpr40 = SI_SPILL_S32_TO_VGPR $sgpr30, 0, $vgpr40";
+    assert_eq!(reserved(spill, "wwmReservedRegs"), "$vgpr40");
+    assert_eq!(reserved(&format!("renamable {spill}"), "wwmReservedRegs"), "");
+}

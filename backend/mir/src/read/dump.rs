@@ -17,6 +17,10 @@ const CALL_MASKS: [&str; 7] = [
 
 /// `<regmask $sgpr30 $sgpr31 and 923 more...>` lists only the first registers that are preserved.
 pub(super) fn register_mask(text: &str) -> Option<RegisterMask> {
+    // A mask that is worked out from the callee's own code starts with what no code ever writes.
+    if text.contains(" $exec ") {
+        return None;
+    }
     let listed = text
         .strip_prefix("<regmask")?
         .split([' ', '>'])
