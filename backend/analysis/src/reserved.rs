@@ -1,7 +1,7 @@
 //! The physical registers that always hold a value, so that no def or live-in has to say so.
 
 use mirscope_amdgpu::{PhysicalRegister, RegisterFile};
-use mirscope_mir::{Function, Instruction, InstructionFlags};
+use mirscope_mir::{Function, Instruction, RegisterFlags};
 
 use crate::variable::{PHYSICAL_COUNT, physical_places};
 
@@ -31,9 +31,10 @@ impl ReservedRegisters {
         let [stack, base] =
             [32, 34].map(|index| PhysicalRegister::new(RegisterFile::Sgpr, index, 1));
         let sets_base = |instruction: &Instruction| {
-            let registers = instruction.registers().map(|(_, operand)| operand.as_physical());
-            instruction.flags().contains(InstructionFlags::FRAME_SETUP)
-                && registers.eq([Some(base), Some(stack)])
+            let registers = instruction.registers().map(|(_, operand)| {
+                operand.as_physical().filter(|_| !operand.flags.contains(RegisterFlags::RENAMABLE))
+            });
+            registers.eq([Some(base), Some(stack)])
         };
         if function.instructions().iter().any(sets_base) {
             is_reserved[physical_places(base)].fill(true);

@@ -218,3 +218,9 @@ fn a_register_entry_may_be_wrapped() {
     assert_eq!(classes.collect::<Vec<_>>(), ["sreg_32", "vgpr_32"]);
     assert_eq!(module.all_diagnostics().count(), 0);
 }
+
+#[test]
+fn a_second_body_is_another_function() {
+    let module = read("name: f\nbody: |\n  S_NOP 0\nbody: |\n  S_NOP 1\n");
+    check_diagnostics(module, &["4:1: error: This function has no name. Add a `name:` key."]);
+}

@@ -37,8 +37,10 @@ fn scratch_descriptor(function: &Function, has_calls: bool) -> Option<PhysicalRe
     };
     let accessed = code().filter(is_private).filter_map(|it| it.named_operand(OperandName::Srsrc));
     let copies = code().filter(|it| has_calls && it.is(Opcode::COPY));
-    let mut candidates =
-        accessed.chain(copies.filter_map(|it| it.operands().get(1))).filter_map(fixed);
+    let copied = copies.filter_map(|it| it.operands().get(1));
+    // Where it is already in the register that the callee expects, there is no copy.
+    let passed = code().filter(|it| it.has(OpcodeFlags::CALL)).flat_map(Instruction::operands);
+    let mut candidates = accessed.chain(copied).chain(passed).filter_map(fixed);
     candidates.find(|register| register.file() == RegisterFile::Sgpr && register.count() == 4)
 }
 

@@ -41,12 +41,14 @@ impl<'a> FunctionReader<'a> {
             !line.ends_document()
                 && (line.indent() > indent || starts_item || line.is_blank_or_comment())
         };
-        let mut has_name = false;
+        let (mut has_name, mut has_body) = (false, false);
 
-        // A second `name:` starts another function, whose `---` was lost in copying.
-        while let Some(line) =
-            lines.next_if(|line| !(line.ends_document() || has_name && line.key() == Some("name")))
-        {
+        // A second `name:` or `body:` starts another function, whose `---` was lost in copying.
+        while let Some(line) = lines.next_if(|line| match line.key() {
+            Some("name") => !has_name,
+            Some("body") => !has_body,
+            _ => !line.ends_document(),
+        }) {
             let Some(key) = line.key() else {
                 self.report_stray(&line);
                 continue;
@@ -67,6 +69,7 @@ impl<'a> FunctionReader<'a> {
                 }
             }
             has_name |= key == "name";
+            has_body |= key == "body";
             let key = Span::new(key_start, key_start + key.len());
             self.function.header.entries.push(Entry {
                 key,
