@@ -6,10 +6,10 @@
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
-use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use mirscope_input::Compilation;
+use mirscope_passes::Interrupt;
 
 #[derive(Clone, Default, clap::Args)]
 pub struct Llc {
@@ -53,9 +53,15 @@ impl Compiled {
 
 impl Llc {
     /// `None` if the user gave no llc. It may write `room` bytes to each of its outputs.
-    pub fn compile(&self, ir: &str, compilation: &Compilation, room: u64) -> Option<Compiled> {
+    pub fn compile(
+        &self,
+        ir: &str,
+        compilation: &Compilation,
+        room: u64,
+        interrupt: &Interrupt,
+    ) -> Option<Compiled> {
         let path = self.path.as_ref()?;
-        Some(self.run(path, ir, compilation, room).unwrap_or_else(|error| {
+        Some(self.run(path, ir, compilation, room, interrupt).unwrap_or_else(|error| {
             Compiled::failed(format!("The program given with --llc cannot be run: {error}."))
         }))
     }
@@ -66,6 +72,7 @@ impl Llc {
         ir: &str,
         compilation: &Compilation,
         room: u64,
+        interrupt: &Interrupt,
     ) -> io::Result<Compiled> {
         let folder = tempfile::tempdir()?;
         let is_bare_name = path.components().count() == 1;
@@ -85,7 +92,7 @@ impl Llc {
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())
             .spawn()?;
-        let outcome = self.attend(&mut child, ir, room);
+        let outcome = self.attend(&mut child, ir, room, interrupt);
         if outcome.is_err() {
             stop(&mut child);
         }
@@ -108,12 +115,13 @@ impl Llc {
         Ok(Compiled { log, assembly: failure.map_or(Ok(assembly), |it| Err(it.trim_end().into())) })
     }
 
-    /// Gives its standard output, its standard error, and whether it ran out of time.
+    /// Gives its standard output, its standard error, and whether it had to be stopped.
     fn attend(
         &self,
         child: &mut Child,
         ir: &str,
         room: u64,
+        interrupt: &Interrupt,
     ) -> io::Result<(Vec<u8>, Vec<u8>, bool)> {
         let process = child.id();
         limit(process, Limit::Memory, u64::from(self.mib) << 20)?;
@@ -128,20 +136,21 @@ impl Llc {
 
         std::thread::scope(|scope| {
             scope.spawn(move || feed(input, process, ir));
-            let (finished, finish) = mpsc::channel::<()>();
-            let pipes: [Box<dyn Read + Send>; 2] = [Box::new(output), Box::new(log)];
-            let [output, log] = pipes.map(|pipe| {
-                let finished = finished.clone();
-                scope.spawn(move || {
-                    let _until_drained = finished;
-                    drain(pipe, room)
-                })
-            });
-            drop(finished);
-            let time = Duration::from_secs(self.seconds.into());
-            let deadline = Instant::now() + time;
-            let is_late = finish.recv_timeout(time) == Err(mpsc::RecvTimeoutError::Timeout)
-                || !exits_by(child, deadline);
+            let output = scope.spawn(move || drain(output, room));
+            let log = scope.spawn(move || drain(log, room));
+            let deadline = Instant::now() + Duration::from_secs(self.seconds.into());
+            // A program can close its pipes and still hang.
+            let is_late = loop {
+                if output.is_finished()
+                    && log.is_finished()
+                    && !matches!(child.try_wait(), Ok(None))
+                {
+                    break false;
+                } else if Instant::now() > deadline || interrupt.is_raised() {
+                    break true;
+                }
+                std::thread::sleep(Duration::from_millis(5));
+            };
             if is_late {
                 stop(child);
             }
@@ -151,17 +160,6 @@ impl Llc {
             Ok((join(output)?, join(log)?, is_late))
         })
     }
-}
-
-/// A program can close its pipes and still hang.
-fn exits_by(child: &mut Child, deadline: Instant) -> bool {
-    while matches!(child.try_wait(), Ok(None)) {
-        if Instant::now() > deadline {
-            return false;
-        }
-        std::thread::sleep(Duration::from_millis(2));
-    }
-    true
 }
 
 /// With whatever it has started, which would hold the pipes open.

@@ -49,7 +49,8 @@ impl<'a> Reader<'a> {
         let open = |job| {
             let members = bundle::unpack(fetch(job), bundle::Limits::default());
             self.progress.inc_length(members.len().saturating_sub(1) as u64);
-            let mut compile = |ir: &str, how: &_, room| self.llc.compile(ir, how, room);
+            let mut compile =
+                |ir: &str, how: &_, room| self.llc.compile(ir, how, room, &Default::default());
             let compiler = self.llc.path.as_ref().map(|_| &mut compile as Compiler);
             let opening = Opening { gpu: self.gpu, compiler, ..Opening::default() };
             document::open_unpacked(members, opening, |document| {

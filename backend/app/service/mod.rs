@@ -11,6 +11,7 @@ mod limits;
 mod passes;
 mod projects;
 mod queue;
+mod reading;
 mod upload;
 mod verdicts;
 mod workers;
@@ -18,15 +19,15 @@ mod workers;
 use std::pin::Pin;
 use std::sync::Arc;
 
+use mirscope_input::bundle;
 use mirscope_report::Options;
 use mirscope_report::builds::{Build, Kernel};
 use moka::future::Cache;
-use rayon::prelude::*;
 
 use crate::error::{Error, Result};
 use crate::llc::Llc;
 use crate::project::Project;
-use crate::store::{Id, NewUpload, PassRun, Receipt, Source, Store, StoredFile};
+use crate::store::{Id, NewUpload, PassRun, Receipt, Store, StoredFile};
 use crate::target::Target;
 pub use caches::sized_cache;
 pub use comparisons::Versions;
@@ -35,9 +36,13 @@ pub use derived::Derived;
 pub use limits::Limits;
 pub use passes::Origin;
 pub use queue::{PROGRESS_KEY, Progress, Queue};
+use reading::Reading;
 pub use upload::{FunctionRef, NewFile, Upload};
 pub use verdicts::Verdict;
 pub use workers::{Job, Workers};
+
+/// About how many times its size a compressed dump unpacks to.
+const LIKELY_PACKING: usize = 16;
 
 pub struct Service {
     pub limits: Limits,
@@ -106,18 +111,33 @@ impl Service {
         self.limits.check_upload_size(size as u64)?;
         files.iter().try_for_each(|file| self.limits.check_file_name(&file.name))?;
 
-        let llc = self.llc.clone();
-        let prepare = self.workers.run(Job::reading(size), move |_| {
-            let pack = |file: &NewFile| {
-                Ok(StoredFile { name: file.name.clone(), source: Source::pack(&file.bytes)? })
-            };
-            // Reading takes the bytes over, so that a large log is in memory only once.
-            let packed = files.par_iter().map(pack).collect::<Result<_>>();
-            let upload = Upload::read(files, target, &llc);
-            upload.require_something_readable()?;
-            Ok((upload, packed?))
-        });
-        prepare.await
+        let most_bytes = self.limits.upload_bytes() as u64;
+        let reading = Reading { target, most_bytes, llc: self.llc() };
+        // How much is packed in a file shows only as it is unpacked.
+        let is_packed = files.iter().any(|file| bundle::is_packed(&file.bytes));
+        let job = Job::reading(if is_packed { size * LIKELY_PACKING } else { size });
+        self.workers.run(job, |interrupt| reading.new_files(files, interrupt)).await
+    }
+
+    async fn read_stored(&self, id: Id) -> Result<Arc<Upload>> {
+        let (target, files) = self.store.files(id).await?;
+        let llc = match self.llc() {
+            Some(llc) if self.store.awaits_llc(id).await? => Some(llc),
+            _ => None,
+        };
+        // A link must not end because the limit has been lowered since.
+        let reading = Reading { target, most_bytes: u64::from(Limits::MOST_UPLOAD_MIB) << 20, llc };
+        let job = Job::reading(files.iter().map(|file| file.source.size()).sum());
+        let read = self.workers.run(job, |interrupt| reading.stored_files(files, interrupt));
+        let (upload, outputs) = read.await?;
+        if !outputs.is_empty() {
+            self.store.add_llc_outputs(id, outputs).await?;
+        }
+        Ok(Arc::new(upload))
+    }
+
+    fn llc(&self) -> Option<Llc> {
+        self.llc.path.is_some().then(|| self.llc.clone())
     }
 
     /// Boxed, because the result of passes needs its input in turn.
@@ -130,17 +150,7 @@ impl Service {
             if let Some(run) = self.store.pass_run(id).await? {
                 return self.result_of(run).await;
             }
-            let read = async {
-                let (target, files) = self.store.files(id).await?;
-                let llc = self.llc.clone();
-                let job = Job::reading(files.iter().map(|file| file.source.size()).sum());
-                let read = self.workers.run(job, move |_| {
-                    let files = files.into_par_iter().map(unpack).collect::<Result<Vec<_>>>()?;
-                    Ok(Arc::new(Upload::read(files, target, &llc)))
-                });
-                read.await
-            };
-            Ok(self.uploads.try_get_with(UploadKey::Files(id), read).await?)
+            Ok(self.uploads.try_get_with(UploadKey::Files(id), self.read_stored(id)).await?)
         })
     }
 

@@ -1,7 +1,6 @@
 //! An upload, read and ready to analyse.
 
 use axum::body::Bytes;
-use mirscope_input::bundle::Member;
 use mirscope_mir::Function;
 use mirscope_report::{Document, FunctionAnalysis, GpuChoice, Options, Report};
 use rayon::prelude::*;
@@ -9,7 +8,6 @@ use rayon::prelude::*;
 use super::Origin;
 use crate::document;
 use crate::error::{Error, Result};
-use crate::llc::Llc;
 use crate::target::Target;
 
 pub struct NewFile {
@@ -48,21 +46,6 @@ pub struct PlaceInDump {
 }
 
 impl Upload {
-    pub(super) fn read(files: Vec<NewFile>, target: Target, llc: &Llc) -> Upload {
-        let names: Vec<_> = files.iter().map(|file| file.name.clone()).collect();
-        let members = files.into_iter().map(|NewFile { name, bytes }| Member {
-            // The files of a folder come with their paths.
-            container: name.split_once('/').map(|(folder, _)| folder.to_owned()),
-            ..Member::new(name, Ok(bytes.into()))
-        });
-        let mut compile = |ir: &str, how: &_, room| llc.compile(ir, how, room);
-        let compiler = llc.path.as_ref().map(|_| &mut compile as document::Compiler);
-        let opening = document::Opening { gpu: target.mcpu, compiler, ..Default::default() };
-        let documents = document::open(members.collect(), opening, |document| document);
-        let is_as_sent = documents.iter().map(Document::name).eq(&names);
-        Upload { documents, is_as_sent, target, origin: None }
-    }
-
     /// The name of each function with its document. Its place here is its index in links.
     pub fn function_names(&self) -> impl Iterator<Item = (&str, &Document)> {
         self.documents.iter().flat_map(|document| {

@@ -182,7 +182,8 @@ async fn run_of(upload: Id, database: impl SqliteExecutor<'_>) -> Result<Option<
 
 /// The order of the files does not matter, as `find` keeps none.
 fn fingerprint(upload: &NewUpload) -> Result<Vec<u8>> {
-    let mut files: Vec<_> = upload.files.iter().map(|it| (&it.name, it.source.sha256())).collect();
+    let sent = upload.files.iter().filter(|file| !file.is_from_llc);
+    let mut files: Vec<_> = sent.map(|it| (&it.name, it.source.sha256())).collect();
     files.sort();
     let described = serde_json::to_vec(&(upload.target, files)).map_err(Error::internal)?;
     Ok(Sha256::digest(described).to_vec())

@@ -25,6 +25,8 @@ pub struct Receipt {
 #[derive(sqlx::FromRow)]
 pub struct StoredFile {
     pub name: String,
+    /// llc wrote it for the files that were sent, which come first.
+    pub is_from_llc: bool,
     #[sqlx(flatten)]
     pub source: Source,
 }
@@ -53,19 +55,7 @@ impl NewUpload {
             .bind(self.project)
             .execute(&mut *connection)
             .await?;
-        for (position, file) in (0u32..).zip(self.files) {
-            let source_id = file.source.insert(connection).await?;
-            sqlx::query(
-                "INSERT INTO upload_files (upload_id, position, name, source_id)
-                 VALUES (?, ?, ?, ?)",
-            )
-            .bind(id)
-            .bind(position)
-            .bind(file.name)
-            .bind(source_id)
-            .execute(&mut *connection)
-            .await?;
-        }
+        add_files(id, self.files, connection).await?;
         Ok(Receipt { id, delete_secret })
     }
 }
@@ -110,7 +100,7 @@ impl Store {
     /// Of an upload that is known to have had files.
     pub async fn files(&self, id: Id) -> Result<(Target, Vec<StoredFile>)> {
         let files = sqlx::query_as(
-            "SELECT name, sha256, size, zstd
+            "SELECT name, is_from_llc, sha256, size, zstd
              FROM upload_files JOIN sources ON sources.id = source_id
              WHERE upload_id = ? ORDER BY position",
         );
@@ -121,21 +111,61 @@ impl Store {
         Ok((target, files))
     }
 
+    /// Whether it is from before llc's outputs were stored, and has got none since.
+    pub async fn awaits_llc(&self, id: Id) -> Result<bool> {
+        let query = sqlx::query_scalar("SELECT awaits_llc FROM uploads WHERE id = ?").bind(id);
+        Ok(query.fetch_optional(&self.readers).await? == Some(true))
+    }
+
+    pub async fn add_llc_outputs(&self, id: Id, outputs: Vec<StoredFile>) -> Result<()> {
+        let mut transaction = self.begin().await?;
+        let settle = sqlx::query("UPDATE uploads SET awaits_llc = 0 WHERE id = ? AND awaits_llc");
+        if settle.bind(id).execute(&mut *transaction).await?.rows_affected() == 1 {
+            add_files(id, outputs, &mut transaction).await?;
+        }
+        self.commit(transaction).await
+    }
+
     pub async fn file(&self, id: Id, position: usize) -> Result<StoredFile> {
         let file = sqlx::query_as(
-            "SELECT name, sha256, size, zstd
+            "SELECT name, is_from_llc, sha256, size, zstd
              FROM upload_files JOIN sources ON sources.id = source_id
-             WHERE upload_id = ? AND position = ?",
+             WHERE upload_id = ? AND position = ? AND NOT is_from_llc",
         );
         let file = file.bind(id).bind(i64::try_from(position).unwrap_or(-1));
         if let Some(file) = file.fetch_optional(&self.readers).await? {
             return Ok(file);
         }
-        let last = sqlx::query_scalar("SELECT max(position) FROM upload_files WHERE upload_id = ?");
+        let last = sqlx::query_scalar(
+            "SELECT max(position) FROM upload_files WHERE upload_id = ? AND NOT is_from_llc",
+        );
         let last: Option<u32> = last.bind(id).fetch_one(&self.readers).await?;
         let last = last.ok_or(Error::Gone)?;
         Err(Error::NotFound(format!("This upload's files are numbered 0 to {last}.")))
     }
+}
+
+/// After those that the upload has.
+async fn add_files(
+    id: Id,
+    files: Vec<StoredFile>,
+    connection: &mut SqliteConnection,
+) -> Result<()> {
+    for file in files {
+        let source_id = file.source.insert(connection).await?;
+        sqlx::query(
+            "INSERT INTO upload_files (upload_id, position, name, is_from_llc, source_id)
+             SELECT ?1, ifnull(max(position) + 1, 0), ?2, ?3, ?4
+             FROM upload_files WHERE upload_id = ?1",
+        )
+        .bind(id)
+        .bind(file.name)
+        .bind(file.is_from_llc)
+        .bind(source_id)
+        .execute(&mut *connection)
+        .await?;
+    }
+    Ok(())
 }
 
 pub(super) fn missing() -> Error {

@@ -147,6 +147,10 @@ impl Unpacker {
     }
 }
 
+pub fn is_packed(bytes: &[u8]) -> bool {
+    packing(bytes).is_some()
+}
+
 fn packing(bytes: &[u8]) -> Option<Packing> {
     match bytes {
         [0x1f, 0x8b, ..] => Some(Packing::Gzip),

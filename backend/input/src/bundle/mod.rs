@@ -3,7 +3,7 @@
 mod archive;
 mod triton;
 
-pub use self::archive::Limits;
+pub use self::archive::{Limits, is_packed};
 use crate::Input;
 
 /// A file that a user gave, or that was in a folder or an archive that they gave.
