@@ -1,5 +1,5 @@
-import { mkdirSync, writeFileSync } from "node:fs";
-import { expect, sample, test } from "./harness.js";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { expect, sample, samplePath, test } from "./harness.js";
 
 const selected = (page) => page.getByRole("region", { name: "Selected line" });
 const rows = (page) => page.locator("#passes tbody tr:visible");
@@ -84,4 +84,19 @@ test("a folder of Triton's cache opens as one kernel with its LDS", async ({ pag
   await page.goto("/");
   await page.locator("#folder").setInputFiles(folder);
   await expect(page.getByLabel("LDS", { exact: true })).toHaveValue("12288");
+});
+
+test("a dump leads to mirscope's allocation of what LLVM's allocator got", async ({
+  page,
+  upload,
+}) => {
+  await page.goto(await upload("passes.log.zst", readFileSync(samplePath("passes.log.zst"))));
+  await page.getByRole("button", { name: "Compare LLVM's allocation" }).click();
+  await expect(page).toHaveURL(/\/c\//);
+});
+
+test("the table says what each piece of an excerpt shows", async ({ page, upload }) => {
+  const text = "4 # A: V_MADMK_F32 %5, 1073741824, %7\n20 %8 = V_MAC_F32_e32 %5, %6, %7\n";
+  await page.goto(await upload("grep.txt", text));
+  await expect(page.locator("#functions .shown").first()).toContainText("(2.0) folded in");
 });

@@ -8,8 +8,8 @@ test("a test's runs lead to the line that each check matched", async ({ page, up
   await page.getByRole("link", { name: "Runs and expected output" }).click();
   await expect(page.locator("#runs .badge")).toHaveText(["passed", "passed", "unsupported"]);
   await page.getByRole("link", { name: "Line 1" }).click();
-  await expect(page.locator("#check-12")).toContainText("RESULT is %3.");
-  await page.locator("#check-12 a").click();
+  await expect(page.locator("#check-13")).toContainText("RESULT is %3.");
+  await page.locator("#check-13 a").click();
   await expect(page.locator("#listing :target")).toContainText("V_MADMK_F32 %0, 1078530011");
 });
 

@@ -109,6 +109,25 @@ async fn a_compressed_upload_is_kept_as_sent_and_read_again_after_a_restart() {
 }
 
 #[tokio::test]
+async fn an_upload_unpacks_to_no_more_than_the_services_limit() {
+    let packed = zstd::encode_all(&[b' '; 2 << 20][..], 1).unwrap();
+    Site::new().await.post("name=k.zst", &packed).await.check_problem(422, "unpack to 1 MiB");
+}
+
+#[test]
+fn a_sample_of_each_form_opens_without_a_fault() {
+    let names = "passes.log.zst gemm-assembly.s triton-cache.tar.gz review.txt review-change.diff";
+    let files = &analyze(names, "")["files"];
+    assert_eq!(column(files, "/functions/0/partial"), json!([false, false, false, true, false]));
+    assert_eq!(files[2]["functions"][0]["lds"]["dynamic_bytes"], 12288);
+    assert_eq!(column(&files[4]["functions"], "/peak/vgpr"), json!([9, 5]));
+    let history = &files[0]["histories"][0];
+    let given = history["before_allocation"].as_u64().unwrap() as usize;
+    assert_eq!(history["steps"][given + 1]["pass"], "greedy (SGPRs)");
+    assert!(!files.to_string().contains(r#""severity":"error""#));
+}
+
+#[tokio::test]
 async fn only_a_dump_has_passes() {
     let site = Site::new().await;
     let id = site.upload(POLYNOMIAL).await;
@@ -128,15 +147,62 @@ async fn without_llc_the_command_is_given() {
 #[cfg(target_os = "linux")]
 mod with_llc {
     use std::os::unix::fs::PermissionsExt;
+    use std::path::Path;
 
     use super::*;
 
-    fn compile(script: &str, options: &str) -> String {
-        let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().join("llc");
+    use crate::process::{Server, get, upload};
+
+    fn write_script(folder: &Path, script: &str) -> String {
+        let path = folder.join("llc");
         std::fs::write(&path, format!("#!/bin/sh\n{script}\n")).unwrap();
         std::fs::set_permissions(&path, std::fs::Permissions::from_mode(0o755)).unwrap();
-        run(&format!("analyze - --llc {} {options}", path.display()), IR).1
+        path.display().to_string()
+    }
+
+    fn compile(script: &str, options: &str) -> String {
+        let folder = tempfile::tempdir().unwrap();
+        let llc = write_script(folder.path(), script);
+        run(&format!("analyze - --llc {llc} {options}"), IR).1
+    }
+
+    /// The report on an upload, as a new service on the same data gives it.
+    fn reopen(data: &Path, id: &str, flags: &str) -> Value {
+        let server = Server::start(&format!("serve --log off {flags}"), data);
+        serde_json::from_str(&get(&format!("{}/api/v1/uploads/{id}", server.link))).unwrap()
+    }
+
+    #[test]
+    fn it_runs_once_for_an_upload_and_a_test_keeps_its_page() {
+        let folder = tempfile::tempdir().unwrap();
+        let data = folder.path();
+        let script = format!("printf '%s' '{}' >&2; echo k:; echo s_endpgm", log(&PASSES));
+        let flags = format!("--llc {}", write_script(data, &script));
+        let server = Server::start(&format!("serve --log off {flags}"), data);
+        let id = upload(&server.link, IR).unwrap();
+        assert!(get(&format!("{}/u/{id}/test", server.link)).contains("-filetype=obj"));
+        drop(server);
+
+        write_script(data, "exit 1");
+        for flags in [&flags, ""] {
+            let files = &reopen(data, &id, flags)["files"];
+            assert_eq!(column(files, "/functions/0/instructions"), json!([null, 3, 1]));
+            assert_eq!(files[0]["diagnostics"], json!([]));
+        }
+    }
+
+    #[tokio::test]
+    async fn an_upload_from_before_its_outputs_were_stored_is_compiled_once_more() {
+        let site = Site::new().await;
+        let test = IR.replace("-filetype=obj %s", "-mtriple=amdgcn < %s | FileCheck %s");
+        let id = site.upload(&format!("{test}; CHECK: s_endpgm\n")).await;
+        let data = site.folder.path();
+        let flags = format!("--llc {}", write_script(data, "echo k:; echo s_endpgm"));
+        let count_files = |flags| reopen(data, &id, flags)["files"].as_array().unwrap().len();
+        assert_eq!(count_files(&flags), 1);
+        let update = sqlx::query("UPDATE uploads SET awaits_llc = 1");
+        update.execute(&site.database().await).await.unwrap();
+        assert_eq!([count_files(&flags), count_files("")], [2, 2]);
     }
 
     #[test]

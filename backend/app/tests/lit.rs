@@ -30,7 +30,7 @@ fn the_exit_status_tells_passed_from_failed_from_no_test() {
     );
     assert_eq!(status, 0);
     let (status, output, _) = run("test -", &TEST.replace("V_MADMK_F32", "V_MADAK_F32"));
-    assert!(status == 1 && output.contains("<stdin>:1: failed: CHECK-NEXT on line 12"), "{output}");
+    assert!(status == 1 && output.contains("<stdin>:1: failed: CHECK-NEXT on line 13"), "{output}");
     assert_eq!(run("test gemm.mir", "").0, 2);
 }
 

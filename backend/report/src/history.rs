@@ -14,6 +14,9 @@ pub struct PassHistory {
     pub headline: String,
     /// The index in `steps` of the largest rise in the peak of vector registers.
     pub largest_jump: Option<usize>,
+    /// The index in `steps` of what LLVM's allocator was given, if the log also has its result.
+    /// Run regalloc on that function to set the two allocations side by side.
+    pub before_allocation: Option<usize>,
     /// One for each time that the log prints the function.
     pub steps: Vec<Step>,
 }
@@ -64,10 +67,17 @@ impl PassHistory {
                 Step { function, pass, title, changed: !summary.unchanged, figures, findings }
             })
             .collect();
+        let is_allocated = |step: &Step| step.figures.map(|figures| figures.is_allocated);
+        let before_allocation = (0..steps.len())
+            .find(|position| stage(*position).is_allocator())
+            .and_then(|first| first.checked_sub(usize::from(!stage(first).is_before)))
+            .filter(|given| is_allocated(&steps[*given]) == Some(false))
+            .filter(|_| steps.last().and_then(is_allocated) == Some(true));
         let mut history = Self {
             function: history.name.clone(),
             headline: String::new(),
             largest_jump: None,
+            before_allocation,
             steps,
         };
         history.largest_jump = history.largest_rise(|figures| figures.vector).map(|rise| rise.step);

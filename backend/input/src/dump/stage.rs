@@ -18,6 +18,10 @@ pub struct Stage {
 }
 
 impl Stage {
+    pub fn is_allocator(&self) -> bool {
+        is_allocator(&self.pass)
+    }
+
     /// Such as `greedy (VGPRs)`.
     pub fn label(&self) -> String {
         let pass = if self.pass.is_empty() { "an unnamed pass" } else { &self.pass };

@@ -10,6 +10,7 @@ import { request } from "../api.js";
  * @property {string} headline
  * @property {string[]} caveats
  * @property {number | null} largest_jump
+ * @property {number | null} before_allocation
  * @property {Step[]} steps
  * @property {Chart} chart
  *
@@ -37,6 +38,17 @@ function target() {
 export function fetchHistory(place) {
   const query = new URLSearchParams(target());
   return request(`/api/v1/uploads/${place.upload}/functions/${place.function}/history?${query}`);
+}
+
+/**
+ * The route that runs passes on the function of one step.
+ * @param {History} history
+ * @param {DOMStringMap} place
+ * @param {number} step
+ */
+export function passesRoute(history, place, step) {
+  const index = history.first_function + history.steps[step].function;
+  return `/api/v1/uploads/${place.upload}/functions/${index}/runs?${new URLSearchParams(target())}`;
 }
 
 /**

@@ -1,8 +1,9 @@
 /** Fetches the figures of each pass over a function, and puts their page together. */
 
+import { Launcher } from "../compare/actions.js";
 import { byId, element, fill } from "../draw/dom.js";
 import { historyChart } from "../history/chart.js";
-import { addressOf, fetchHistory, stepAt } from "../history/data.js";
+import { addressOf, fetchHistory, passesRoute, stepAt } from "../history/data.js";
 import { passTable } from "../history/table.js";
 
 const root = byId("history");
@@ -41,6 +42,7 @@ function open(data) {
     byId("answer"),
     element("p", "lead", headline, " ", toJump),
     caveats.length > 0 && element("p", "caveats", caveats.join(" ")),
+    ...offerAllocation(data),
   );
   byId("chart").replaceWith(chart.element);
   fill(byId("passes"), table);
@@ -60,8 +62,20 @@ function open(data) {
     if (direction) {
       event.preventDefault();
       choose(listed[listed.indexOf(chosen) + direction] ?? chosen);
-    } else if (event.key === "Enter" && !(event.target instanceof HTMLAnchorElement)) {
+    } else if (event.key === "Enter" && !document.activeElement?.matches("a, button")) {
       visit(chosen);
     }
   });
+}
+
+/** @param {import("../history/data.js").History} data */
+function offerAllocation(data) {
+  const step = data.before_allocation;
+  if (step === null) return [];
+  const launcher = new Launcher();
+  const button = element("button", { type: "button" }, "Compare LLVM's allocation with mirscope's");
+  button.title = `Runs regalloc on the code after ${data.steps[step].pass}, as LLVM's allocator got it`;
+  button.onclick = () =>
+    launcher.run(passesRoute(data, root.dataset, step), { passes: ["regalloc"] });
+  return [element("p", "allocate", button), launcher.status];
 }

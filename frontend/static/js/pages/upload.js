@@ -12,7 +12,11 @@ const isNumeric = headings.map((heading) => heading.classList.contains("number")
 const collator = new Intl.Collator("en", { numeric: true });
 
 const functions = [...table.tBodies[0].rows].map((row) => {
-  const values = [...row.cells].map((cell) => cell.dataset.value ?? cell.textContent ?? "");
+  const values = [...row.cells].flatMap((cell) => [
+    cell.dataset.value ?? cell.textContent ?? "",
+    // A part of a function has a sentence in place of its figures.
+    ...Array(cell.colSpan - 1).fill("–"),
+  ]);
   const words = values.filter((_, column) => !isNumeric[column]).join(" ");
   return { row, values, words: words.toLowerCase() };
 });
