@@ -1,6 +1,5 @@
-//! Times `mirscope analyze` beside `llc -run-pass=amdgpu-print-rp`, and on growing functions.
+//! Times `mirscope analyze` beside `llc -run-pass=amdgpu-print-rp`.
 
-use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
@@ -57,29 +56,6 @@ pub fn run(options: &Options) -> Result<()> {
     }
     ensure!(!total[0].is_zero(), "{} has nothing that both can read", options.folder.display());
     row("Summed time, most memory", total, most);
-
-    println!(
-        "\n| Shape | 10,000 instructions, ms | 100,000, ms | Time, times | Memory, times |\n| --- | ---: | ---: | ---: | ---: |"
-    );
-    let folder = tempfile::tempdir()?;
-    for (shape, per_block, per_function) in [
-        ("One block", usize::MAX, usize::MAX),
-        ("Blocks of 4, in loops", 4, usize::MAX),
-        ("Functions of 20", 10, 20),
-    ] {
-        let [mut small, mut large] =
-            [10_000, 100_000].map(|size| analyze(&folder.path().join(size.to_string())));
-        for size in [10_000, 100_000] {
-            std::fs::write(
-                folder.path().join(size.to_string()),
-                generate(size, per_block, per_function),
-            )?;
-        }
-        let [first, second] = timing::shortest_times([&mut small, &mut large], options.runs)?
-            .map(|time| time.as_secs_f64() * 1e3);
-        let growth = timing::peak_memory(&large)? / timing::peak_memory(&small)?;
-        println!("| {shape} | {first:.1} | {second:.1} | {:.1} | {growth:.1} |", second / first);
-    }
     Ok(())
 }
 
@@ -104,30 +80,4 @@ fn inputs(folder: &Path) -> Result<Vec<(String, PathBuf, Vec<String>)>> {
         ))
     };
     files::under(folder, "mir")?.into_iter().map(input).collect()
-}
-
-/// Additions that keep about 200 registers live.
-fn generate(instructions: usize, per_block: usize, per_function: usize) -> String {
-    let mut text = String::new();
-    for index in 0..instructions {
-        let number = index % per_function;
-        if number == 0 {
-            let _ = write!(text, "---\nname: f{index}\ntracksRegLiveness: true\nbody: |\n");
-        }
-        let block = number / per_block;
-        if number.is_multiple_of(per_block) {
-            let _ = writeln!(text, "  bb.{block}:");
-        }
-        let _ = match (number.checked_sub(1), number.saturating_sub(200)) {
-            (None, _) => writeln!(text, "    %0:vgpr_32 = IMPLICIT_DEF"),
-            (Some(last), old) => writeln!(
-                text,
-                "    %{number}:vgpr_32 = V_ADD_U32_e32 %{last}, %{old}, implicit $exec"
-            ),
-        };
-        if (number + 1).is_multiple_of(per_block) && block % 8 == 7 {
-            let _ = writeln!(text, "    S_CBRANCH_EXECNZ %bb.{}, implicit $exec", block - 7);
-        }
-    }
-    text
 }

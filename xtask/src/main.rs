@@ -9,6 +9,7 @@ mod facts;
 mod filecheck;
 mod files;
 mod gpus;
+mod growth;
 mod hazards;
 mod kernels;
 mod layouts;
@@ -30,8 +31,12 @@ enum Task {
     Regalloc(regalloc::Options),
     /// Compare reading, printing, pressure, occupancy and findings with llc.
     Conformance(conformance::Options),
-    /// Time the analysis beside llc, and on growing functions.
+    /// Time the analysis beside llc.
     Bench(bench::Options),
+    /// Check that ten times the input costs at most fifteen times the CPU time and memory.
+    Growth(growth::Options),
+    #[command(hide = true)]
+    GrowthCase(growth::Case),
     /// Hold the assembly reader to what llc and llvm-objdump write.
     Assembly(assembly::Options),
     /// Compare what is read from pass dumps with the MIR of the same point.
@@ -66,6 +71,8 @@ fn main() -> Result<()> {
     match Task::parse() {
         Task::Assembly(options) => assembly::run(&options),
         Task::Bench(options) => bench::run(&options),
+        Task::Growth(options) => growth::run(&options),
+        Task::GrowthCase(case) => growth::measure(&case),
         Task::Conformance(options) => conformance::run(&options),
         Task::Layouts(options) => layouts::run(&options),
         Task::Regalloc(options) => regalloc::run(&options),

@@ -1,5 +1,6 @@
 //! Times whole processes on one core.
 
+use std::fs;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
@@ -45,10 +46,41 @@ pub fn shortest_times<const N: usize>(
 
 /// The most resident memory of one run, in MiB.
 pub fn peak_memory(command: &Command) -> Result<f64> {
+    Ok(usage(command, Stdio::null())?.1)
+}
+
+/// The CPU time of one run, and its most resident memory in MiB. Its standard error goes to `log`.
+pub fn usage(command: &Command, log: Stdio) -> Result<(Duration, f64)> {
     // A child's peak starts from its parent's, so the parent has to be a small program.
-    let mut timed = Command::new("/usr/bin/time");
-    timed.args(["--format", "\n%M"]).arg(command.get_program()).args(command.get_args());
-    let output = timed.stdout(Stdio::null()).output().context("could not run GNU time")?;
-    let report = String::from_utf8_lossy(&output.stderr);
-    Ok(report.lines().last().unwrap_or("").parse::<f64>()? / 1024.0)
+    let (mut timed, report) = (Command::new("/usr/bin/time"), tempfile::NamedTempFile::new()?);
+    timed.args(["--format", "%U %S %M", "--output"]).arg(report.path());
+    timed.arg(command.get_program()).args(command.get_args()).stdout(Stdio::null()).stderr(log);
+    ensure!(timed.status().context("could not run GNU time")?.success(), "{command:?} failed");
+    let report = fs::read_to_string(report.path())?;
+    let figures = report.split_whitespace().map(str::parse).collect::<Result<Vec<f64>, _>>()?;
+    Ok((Duration::from_secs_f64(figures[0] + figures[1]), figures[2] / 1024.0))
+}
+
+/// What the threads that a running process has now have taken so far.
+pub fn cpu_time(process: u32) -> Result<Duration> {
+    // The kernel adds up a running thread's time when it gives way.
+    std::thread::yield_now();
+    let of_thread = |thread: std::io::Result<fs::DirEntry>| {
+        let figures = fs::read_to_string(thread?.path().join("schedstat"))?;
+        Ok(Duration::from_nanos(figures.split(' ').next().unwrap_or_default().parse()?))
+    };
+    fs::read_dir(format!("/proc/{process}/task"))?.map(of_thread).sum()
+}
+
+/// The most resident memory of a running process so far, in MiB.
+pub fn peak_memory_of(process: u32) -> Result<f64> {
+    let status = fs::read_to_string(format!("/proc/{process}/status"))?;
+    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB"));
+    Ok(peak.context("no VmHWM")?.trim().parse::<f64>()? / 1024.0)
+}
+
+/// Lowers this process's peak to what it has now, and gives that.
+pub fn reset_peak_memory() -> Result<f64> {
+    fs::write("/proc/self/clear_refs", "5")?;
+    peak_memory_of(std::process::id())
 }

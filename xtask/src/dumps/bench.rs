@@ -4,9 +4,9 @@ use std::fs::{self, File};
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use serde_json::Value;
 
 use crate::{llc, timing};
@@ -27,13 +27,11 @@ pub fn run(options: &Options) -> Result<()> {
 
     let mut llc = llc::command();
     llc.args(llc::target_options(gpu)).args(["-print-after-all", "-o", "/dev/null"]);
-    let start = Instant::now();
-    ensure!(llc.arg(&options.kernel).stderr(File::create(&log)?).status()?.success(), "llc failed");
-    let writing = start.elapsed();
+    let (writing, _) = timing::usage(llc.arg(&options.kernel), File::create(&log)?.into())?;
     let size = fs::metadata(&log)?.len() as f64 / f64::from(1 << 20);
-    println!("llc writes {size:.0} MiB in {:.1} s.\n", writing.as_secs_f64());
+    println!("llc writes {size:.0} MiB in {:.1} s of CPU time.\n", writing.as_secs_f64());
 
-    println!("| Way in | Seconds | Of llc's time | MiB | Of the log's size |");
+    println!("| Way in | CPU seconds | Of llc's time | MiB | Of the log's size |");
     println!("| --- | ---: | ---: | ---: | ---: |");
     let row = |name: &str, time: Duration, memory: f64| {
         let (seconds, share) = (time.as_secs_f64(), time.div_duration_f64(writing));
@@ -41,8 +39,8 @@ pub fn run(options: &Options) -> Result<()> {
     };
     let mut analyze = Command::new(&mirscope);
     analyze.args(["analyze", "--format", "json"]).arg(&log);
-    let [time] = timing::shortest_times([&mut analyze], 3)?;
-    row("analyze", time, timing::peak_memory(&analyze)?);
+    let (time, memory) = timing::usage(&analyze, Stdio::null())?;
+    row("analyze", time, memory);
 
     let mut server = Command::new(&mirscope)
         .args(["serve", "--listen", "127.0.0.1:0", "--log", "off", "--data"])
@@ -57,7 +55,7 @@ pub fn run(options: &Options) -> Result<()> {
     Ok(())
 }
 
-/// The time that the requests of the pages take, and the service's most resident memory in MiB.
+/// The service's CPU time after the requests of the pages, and its most resident memory in MiB.
 fn browse(server: &mut std::process::Child, log: &Path) -> Result<(Duration, f64)> {
     let mut lines = BufReader::new(server.stdout.take().context("no output")?).lines();
     let origin = lines.next().context("the service printed no link")??;
@@ -69,7 +67,6 @@ fn browse(server: &mut std::process::Child, log: &Path) -> Result<(Duration, f64
     };
     let id = |reply: Value| reply["id"].as_str().map(str::to_owned).context("no id");
 
-    let start = Instant::now();
     let upload = id(curl("uploads", &["--form", &format!("file=@{}", log.display())])?)?;
     let history = curl(&format!("uploads/{upload}/functions/0/history"), &[])?;
     let after = history["largest_jump"].as_u64().context("no pass raises the pressure")?;
@@ -79,9 +76,5 @@ fn browse(server: &mut std::process::Child, log: &Path) -> Result<(Duration, f64
     for part in ["", "/before", "/after"] {
         curl(&format!("comparisons/{comparison}{part}"), &[])?;
     }
-    let time = start.elapsed();
-
-    let status = fs::read_to_string(format!("/proc/{}/status", server.id()))?;
-    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB"));
-    Ok((time, peak.context("no VmHWM")?.trim().parse::<f64>()? / 1024.0))
+    Ok((timing::cpu_time(server.id())?, timing::peak_memory_of(server.id())?))
 }
