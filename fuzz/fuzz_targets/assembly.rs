@@ -1,0 +1,8 @@
+//! Assembly and llvm-objdump's text.
+
+#![no_main]
+
+use libfuzzer_sys::{Corpus, fuzz_target};
+use mirscope_input::Form;
+
+fuzz_target!(|bytes: &[u8]| -> Corpus { mirscope_fuzz::examine_as(&[Form::Assembly], bytes) });

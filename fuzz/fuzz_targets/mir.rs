@@ -1,0 +1,8 @@
+//! Files of MIR.
+
+#![no_main]
+
+use libfuzzer_sys::{Corpus, fuzz_target};
+use mirscope_input::Form;
+
+fuzz_target!(|bytes: &[u8]| -> Corpus { mirscope_fuzz::examine_as(&[Form::Mir], bytes) });
