@@ -52,4 +52,6 @@ pub enum LayoutFormat {
     Text,
     Csv,
     Json,
+    Svg,
+    Png,
 }

@@ -7,6 +7,7 @@ mod document;
 mod error;
 mod layout;
 pub mod llc;
+mod png;
 mod project;
 mod recipe;
 pub mod service;

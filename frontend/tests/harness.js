@@ -36,3 +36,10 @@ export function samplePath(name) {
 export function sample(name) {
   return readFileSync(samplePath(name), "utf8");
 }
+
+/** The path of the comparison of two uploads, given by their paths. */
+export async function compare(request, before, after) {
+  const side = (path) => ({ upload: path.slice("/u/".length) });
+  const data = { before: side(before), after: side(after) };
+  return `/c/${(await (await request.post("/api/v1/comparisons", { data })).json()).id}`;
+}

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use mirscope_report::chart::svg::{self, Figure};
+use mirscope_report::chart::{Figure, svg};
 use mirscope_report::{Document, Options, Report};
 
 use super::tree::Reader;

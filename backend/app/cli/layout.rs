@@ -1,9 +1,12 @@
 //! `mirscope layout`.
 
-use std::io::Write;
+use std::io::{Error, Write};
+
+use mirscope_report::chart::svg::{self, Matrices};
 
 use super::{Outcome, io};
 use crate::layout::{LayoutFormat, LayoutOptions};
+use crate::png;
 
 #[derive(clap::Args)]
 pub struct Layout {
@@ -18,9 +21,13 @@ pub struct Layout {
 impl Layout {
     pub fn run(self) -> anyhow::Result<Outcome> {
         let report = self.options.report(&self.opcode)?;
+        let picture =
+            || svg::document(&[Matrices { report: &report, colouring: Default::default() }]);
         io::print(|output| match self.format {
             LayoutFormat::Text => write!(output, "{report}"),
             LayoutFormat::Csv => output.write_all(report.csv().as_bytes()),
+            LayoutFormat::Svg => output.write_all(picture().as_bytes()),
+            LayoutFormat::Png => output.write_all(&png::render(&picture()).map_err(Error::other)?),
             LayoutFormat::Json => {
                 serde_json::to_writer(&mut *output, &report)?;
                 writeln!(output)

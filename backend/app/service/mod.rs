@@ -8,6 +8,7 @@ mod comparisons;
 mod deletion;
 mod derived;
 mod limits;
+mod notes;
 mod passes;
 mod projects;
 mod queue;
@@ -37,7 +38,7 @@ pub use limits::Limits;
 pub use passes::Origin;
 pub use queue::{PROGRESS_KEY, Progress, Queue};
 use reading::Reading;
-pub use upload::{FunctionRef, NewFile, Upload};
+pub use upload::{FunctionRef, NewFile, PlaceInDump, Upload};
 pub use verdicts::Verdict;
 pub use workers::{Job, Workers};
 
@@ -193,8 +194,9 @@ impl Service {
         .await
     }
 
-    /// `input` comes with the size of its text.
-    async fn reply<Input: Send + 'static>(
+    /// As [`Self::derive`], from any `input`, which comes with the size of its text. It is not
+    /// awaited if the reply is at hand.
+    pub async fn reply<Input: Send + 'static>(
         &self,
         key: ReplyKey,
         input: impl Future<Output = Result<(usize, Input)>>,

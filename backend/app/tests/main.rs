@@ -10,6 +10,7 @@ mod faults;
 mod guards;
 mod inputs;
 mod layouts;
+mod links;
 mod lit;
 mod pages;
 mod passes;

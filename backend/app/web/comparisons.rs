@@ -1,5 +1,6 @@
 //! The REST routes and the page of comparisons. None of them gives away the id of an input.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use askama::Template;
@@ -7,17 +8,20 @@ use axum::extract::{Path, Query, State};
 use axum::response::{Html, Response};
 use mirscope_report::comparison::{Comparison, Matching};
 use mirscope_report::explorer::Explorer;
+use mirscope_report::readable_name;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Site;
 use super::caller::Caller;
 use super::extract::JsonBody;
+use super::notes::NotesQuery;
+use super::preview::{Address, Preview};
 use super::reply::{Created, Links};
 use crate::error::Result;
 use crate::recipe::Recipe;
-use crate::service::{FunctionRef, Service};
-use crate::store::{Id, StoredComparison};
+use crate::service::{Derived, FunctionRef, Service, Versions};
+use crate::store::{Id, StoredComparison, Subject};
 use crate::target::Target;
 
 #[derive(Deserialize, JsonSchema)]
@@ -49,7 +53,7 @@ pub async fn create(
 #[derive(Deserialize, JsonSchema)]
 pub struct DataQuery {
     #[serde(default)]
-    by: Matching,
+    pub by: Matching,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -68,7 +72,11 @@ pub async fn data(
     id: Id,
     Query(DataQuery { by }): Query<DataQuery>,
 ) -> Result<Response> {
-    let body = service.derive_from_comparison(id, format!("{by:?}"), move |versions| {
+    Ok(super::json(derive_data(&service, id, by).await?))
+}
+
+async fn derive_data(service: &Service, id: Id, by: Matching) -> Result<Derived> {
+    let data = service.derive_from_comparison(id, format!("{by:?}"), move |versions| {
         let (before, after) = rayon::join(|| versions.analyze(0), || versions.analyze(1));
         let origin = versions.origin();
         let remarks = origin.map_or(&[][..], |origin| &origin.remarks);
@@ -80,7 +88,7 @@ pub async fn data(
         };
         super::to_json(&data)
     });
-    Ok(super::json(body.await?))
+    data.await
 }
 
 #[derive(Deserialize)]
@@ -126,17 +134,24 @@ pub async fn source(
 #[template(path = "comparison.html")]
 struct Page<'a> {
     id: Id,
-    function: &'a str,
+    function: Cow<'a, str>,
     files: [String; 2],
     /// The passes, and the id of their result.
     run: Option<(String, Id)>,
     /// The upload and the function, for one step through the passes of a dump.
     step: Option<(Id, usize)>,
     is_partial: bool,
+    preview: Preview,
 }
 
-pub async fn page(State(service): State<Arc<Service>>, id: Id) -> Result<Html<String>> {
-    render(&service, id, None).await
+pub async fn page(
+    State(service): State<Arc<Service>>,
+    id: Id,
+    Query(DataQuery { by }): Query<DataQuery>,
+    Query(NotesQuery { notes }): Query<NotesQuery>,
+    links: Links,
+) -> Result<Response> {
+    render(&service, links, id, (by, notes), None).await
 }
 
 /// The id of a comparison that a link leads to, such as one step of a dump. It is stored when it
@@ -157,8 +172,26 @@ pub async fn reached_by_link(
     store.insert_comparison(comparison).await
 }
 
-pub async fn render(service: &Service, id: Id, step: Option<(Id, usize)>) -> Result<Html<String>> {
-    let versions = service.versions(id).await?;
+pub async fn render(
+    service: &Service,
+    links: Links,
+    id: Id,
+    (by, notes): (Matching, Option<Id>),
+    step: Option<(Id, usize)>,
+) -> Result<Response> {
+    let address = Address { by, notes, ..Address::new(Subject::Comparison(id)) };
+    let kind = step.map_or("comparison".into(), |(upload, index)| format!("step {upload} {index}"));
+    let data = async { tokio::try_join!(derive_data(service, id, by), service.versions(id)) };
+    let render = move |preview, versions| fill_in(id, &versions, step, preview);
+    Preview::page(service, links, (address, &kind), data, render).await
+}
+
+fn fill_in(
+    id: Id,
+    versions: &Versions,
+    step: Option<(Id, usize)>,
+    preview: Preview,
+) -> Result<Html<String>> {
     let [before, after] = [versions.function(0)?, versions.function(1)?];
     let result = versions.stored.versions[1].upload;
     let describe = |version: FunctionRef| {
@@ -169,7 +202,8 @@ pub async fn render(service: &Service, id: Id, step: Option<(Id, usize)>) -> Res
     };
     super::page(&Page {
         id,
-        function: after.function.name(),
+        function: readable_name(after.function.name()),
+        preview,
         files: [before, after].map(describe),
         step,
         is_partial: [before, after].iter().any(|it| it.function.provenance().partial.is_some()),

@@ -4,17 +4,20 @@ use std::sync::Arc;
 
 use askama::Template;
 use axum::extract::{Path, Query, State};
-use axum::response::{Html, Response};
-use mirscope_report::PassHistory;
+use axum::response::Response;
 use mirscope_report::chart::Chart;
+use mirscope_report::comparison::Matching;
+use mirscope_report::{Options, PassHistory};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::caller::Caller;
-use super::explorer::{self, FunctionPath};
+use super::explorer::{Crumbs, FunctionPath};
+use super::preview::{Address, Preview};
+use super::reply::Links;
 use super::{Site, comparisons};
 use crate::error::{Error, Result};
-use crate::service::{Service, Upload};
+use crate::service::{Derived, PlaceInDump, Service, Upload};
 use crate::store::Id;
 use crate::target::Target;
 
@@ -35,16 +38,29 @@ pub async fn data(
     Path(FunctionPath { index }): Path<FunctionPath>,
     Query(target): Query<Target>,
 ) -> Result<Response> {
+    Ok(super::json(derive_data(&service, id, index, target).await?))
+}
+
+async fn derive_data(service: &Service, id: Id, index: usize, target: Target) -> Result<Derived> {
     let place = service.upload(id).await?.place_in_dump(index)?;
     let key = format!("history {} {}", place.document, place.history);
-    let body = service.derive(id, target, key, move |upload, options| {
-        let found = upload.documents[place.document].history(place.history, &options);
-        let (history, caveats) = found.ok_or_else(|| Error::NotFound("No such history.".into()))?;
+    let data = service.derive(id, target, key, move |upload, options| {
+        let (history, caveats) = of(upload, place, &options)?;
         let first_function = place.first_function;
         let data = HistoryReply { first_function, chart: history.chart(), history, caveats };
         super::to_json(&data)
     });
-    Ok(super::json(body.await?))
+    data.await
+}
+
+/// With the caveats of its figures.
+pub fn of(
+    upload: &Upload,
+    place: PlaceInDump,
+    options: &Options,
+) -> Result<(PassHistory, Vec<String>)> {
+    let found = upload.documents[place.document].history(place.history, options);
+    found.ok_or_else(|| Error::NotFound("No such history.".into()))
 }
 
 /// Whether the upload's page is the history of its only function.
@@ -54,18 +70,21 @@ pub fn opens_directly(upload: &Upload) -> bool {
         && only.functions().dump().is_some_and(|it| it.histories().len() == 1)
 }
 
-pub fn page(id: Id, upload: &Upload, index: usize, target: Target) -> Result<Html<String>> {
-    let place = upload.place_in_dump(index)?;
-    let document = &upload.documents[place.document];
-    let query = serde_urlencoded::to_string(target).map_err(Error::internal)?;
-    super::page(&Page {
-        id,
-        index,
-        function: document.functions().name(index - place.first_function),
-        file: document.name(),
-        download: explorer::download_query(upload, place.document),
-        table: (!opens_directly(upload)).then(|| format!("/u/{id}?{query}")),
-    })
+pub async fn page(
+    service: &Service,
+    links: Links,
+    (id, index): (Id, usize),
+    target: Target,
+) -> Result<Response> {
+    let address = Address { is_history: true, ..Address::of_function(id, index, target) };
+    let data =
+        async { tokio::try_join!(derive_data(service, id, index, target), service.upload(id)) };
+    let render = move |preview, upload: Arc<Upload>| {
+        let has_table = !opens_directly(&upload);
+        let crumbs = Crumbs::new(id, &upload, upload.function(index)?, target, has_table)?;
+        super::page(&Page { id, index, crumbs, preview })
+    };
+    Preview::page(service, links, (address, "history"), data, render).await
 }
 
 /// The function at `index`, compared with its printing before. It is a page of the upload, since
@@ -73,16 +92,17 @@ pub fn page(id: Id, upload: &Upload, index: usize, target: Target) -> Result<Htm
 pub async fn step(
     site: &Site,
     caller: &Caller,
-    id: Id,
-    index: usize,
+    links: Links,
+    (id, index): (Id, usize),
     target: Target,
-) -> Result<Html<String>> {
+    (by, notes): (Matching, Option<Id>),
+) -> Result<Response> {
     let service = &site.service;
     let before = service.upload(id).await?.place_in_dump(index)?.previous.unwrap_or(index);
     let sides = [before, index].map(|function| (id, u32::try_from(function).ok()));
     let comparison = service.pair(sides, target).await?;
     let comparison = comparisons::reached_by_link(site, caller, comparison).await?;
-    comparisons::render(service, comparison, Some((id, index))).await
+    comparisons::render(service, links, comparison, (by, notes), Some((id, index))).await
 }
 
 #[derive(Template)]
@@ -90,9 +110,6 @@ pub async fn step(
 struct Page<'a> {
     id: Id,
     index: usize,
-    function: &'a str,
-    file: &'a str,
-    download: String,
-    /// The address of the upload's table of functions.
-    table: Option<String>,
+    crumbs: Crumbs<'a>,
+    preview: Preview,
 }

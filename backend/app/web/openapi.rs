@@ -154,6 +154,7 @@ impl Generators {
             "id" => self.requests.subschema_for::<Id>().into(),
             "project" => self.requests.subschema_for::<crate::project::Project>().into(),
             "side" => self.requests.subschema_for::<super::comparisons::Side>().into(),
+            "export" => self.requests.subschema_for::<super::exports::Export>().into(),
             "index" => number("The function, counted from 0 through all of the upload's files."),
             "line" => number("The line of the test on which the RUN line starts."),
             "opcode" => json!({"type": "string", "examples": ["v_mfma_f32_32x32x8_f16"]}),

@@ -73,7 +73,10 @@ pub struct Created {
 impl Links {
     /// For what has its page at `{pages}/{id}`.
     pub fn to(&self, pages: &str, id: Id) -> Created {
-        let path = format!("{pages}/{id}");
+        self.at(format!("{pages}/{id}"), id)
+    }
+
+    pub fn at(&self, path: String, id: Id) -> Created {
         Created { id, url: format!("{}{path}", self.origin), path }
     }
 }

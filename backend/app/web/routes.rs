@@ -30,6 +30,7 @@ pub(super) fn api() -> Vec<(&'static str, Vec<Route>)> {
         ("Comparisons", comparisons()),
         ("Projects", projects()),
         ("Verdicts", verdicts()),
+        ("Pictures and notes", sharing()),
         ("Lit tests", tests()),
         ("Matrix layouts", layouts()),
         ("The service", service()),
@@ -190,6 +191,34 @@ fn verdicts() -> Vec<Route> {
     ]
 }
 
+fn sharing() -> Vec<Route> {
+    let export = |route: Route| {
+        let route = route.query::<exports::View>().query::<notes::NotesQuery>();
+        route.gives_bytes(exports::SVG).gives_bytes(exports::PNG).gives_bytes("text/markdown")
+    };
+    vec![
+        export(get(
+            "/api/v1/uploads/{id}/functions/{index}/exports/{export}",
+            exports::of_function,
+        ))
+        .about("A picture of a function, or Markdown with its link, summary and picture.")
+        .query::<Target>(),
+        export(get("/api/v1/comparisons/{id}/exports/{export}", exports::of_comparison))
+            .about("The same for a comparison.")
+            .query::<comparisons::DataQuery>(),
+        post("/api/v1/uploads/{id}/functions/{index}/notes", notes::create_on_function)
+            .about("Make a new link to a function, which carries these notes.")
+            .query::<Target>()
+            .takes::<notes::Notes>()
+            .creates::<Created>(),
+        post("/api/v1/comparisons/{id}/notes", notes::create_on_comparison)
+            .about("The same for a comparison.")
+            .takes::<notes::Notes>()
+            .creates::<Created>(),
+        get("/api/v1/notes/{id}", notes::get).about("The notes of a link.").gives::<notes::Notes>(),
+    ]
+}
+
 fn tests() -> Vec<Route> {
     vec![
         get("/api/v1/uploads/{id}/test", lit::overview::<JSON>)
@@ -224,7 +253,9 @@ fn layouts() -> Vec<Route> {
             .query::<layouts::Format>()
             .gives::<LayoutReport>()
             .gives_bytes("text/plain")
-            .gives_bytes("text/csv"),
+            .gives_bytes("text/csv")
+            .gives_bytes(exports::SVG)
+            .gives_bytes(exports::PNG),
     ]
 }
 

@@ -7,11 +7,14 @@ use axum::response::{IntoResponse, Redirect, Response};
 use mirscope_amdgpu::Gpu;
 use mirscope_mir::{Diagnostic, Severity};
 use mirscope_report::chart::svg::sparkline;
-use mirscope_report::{Document, FunctionSummary, Options};
+use mirscope_report::comparison::Matching;
+use mirscope_report::{Document, FunctionSummary, Options, readable_name};
 use rayon::prelude::*;
 use serde::Deserialize;
 
 use super::caller::Caller;
+use super::preview::Address;
+use super::reply::Links;
 use super::{Site, explorer, history, lit};
 use crate::error::{Error, Result};
 use crate::service::Upload;
@@ -25,6 +28,10 @@ pub struct PageQuery {
     /// These two take the index of a function that is a printing of a dump.
     passes: Option<usize>,
     step: Option<usize>,
+    /// For a step.
+    #[serde(default)]
+    by: Matching,
+    notes: Option<Id>,
 }
 
 pub async fn page(
@@ -32,29 +39,32 @@ pub async fn page(
     id: Id,
     Query(query): Query<PageQuery>,
     Query(target): Query<Target>,
+    links: Links,
     mut request: Parts,
 ) -> Result<Response> {
     let service = &site.service;
     let upload = service.upload(id).await?;
     if let Some(index) = query.step {
         let caller = Caller::from_request_parts(&mut request, &site).await?;
-        return Ok(Box::pin(history::step(&site, &caller, id, index, target))
-            .await?
-            .into_response());
+        let choices = (query.by, query.notes);
+        return Box::pin(history::step(&site, &caller, links, (id, index), target, choices)).await;
     }
     let is_history = query.function.is_none() && history::opens_directly(&upload);
     if let Some(index) = query.passes.or(is_history.then_some(0)) {
-        return Ok(history::page(id, &upload, index, target)?.into_response());
+        return Box::pin(history::page(service, links, (id, index), target)).await;
     }
     if let Some(index) = query.function.or(explorer::opens_directly(&upload).then_some(0)) {
-        return Ok(explorer::page(id, &upload, index, target)?.into_response());
+        return Box::pin(explorer::page(service, links, (id, index), target, query.notes)).await;
     }
     if lit::opens_directly(&upload) {
         return Ok(Redirect::to(&format!("/u/{id}/test")).into_response());
     }
-    let page = service.derive(id, target, "table".into(), move |upload, options| {
-        Ok(super::page(&Table::new(id, upload, target, &options)?)?.0.into_bytes())
-    });
+    let page =
+        service.derive(id, target, format!("table {}", links.origin), move |upload, options| {
+            Ok(super::page(&Table::new(id, upload, target, &options, links.origin)?)?
+                .0
+                .into_bytes())
+        });
     Ok(super::html(page.await?))
 }
 
@@ -62,6 +72,7 @@ pub async fn page(
 #[template(path = "upload.html")]
 struct Table<'a> {
     id: Id,
+    origin: String,
     upload: &'a Upload,
     /// What the link overrides, and the same as the end of a query.
     target: Target,
@@ -93,7 +104,13 @@ struct ReadError<'a> {
 }
 
 impl<'a> Table<'a> {
-    fn new(id: Id, upload: &'a Upload, target: Target, options: &Options) -> Result<Self> {
+    fn new(
+        id: Id,
+        upload: &'a Upload,
+        target: Target,
+        options: &Options,
+        origin: String,
+    ) -> Result<Self> {
         let mut places = Vec::new();
         for (position, (first, document)) in upload.numbered_documents().enumerate() {
             let listed = listed_functions(document, first).into_iter();
@@ -112,7 +129,7 @@ impl<'a> Table<'a> {
         let overrides = if query.is_empty() { query } else { format!("&{query}") };
         let documents = upload.numbered_documents();
         let errors = documents.flat_map(|(first, it)| ReadError::all_in(it, first)).collect();
-        Ok(Table { id, upload, target, overrides, rows: rows.collect(), errors })
+        Ok(Table { id, origin, upload, target, overrides, rows: rows.collect(), errors })
     }
 
     fn title(&self) -> String {
@@ -120,6 +137,14 @@ impl<'a> Table<'a> {
             [only] => only.name().to_owned(),
             many => format!("{} files", many.len()),
         }
+    }
+
+    /// What a link to it unfurls into: a sentence, and the address of a picture.
+    fn unfurled(&self) -> Option<(String, String)> {
+        let (index, row) = self.heaviest().or(self.rows.first().map(|row| (row.index, row)))?;
+        let picture = Address::of_function(self.id, index, self.target).picture("png");
+        let name = readable_name(&row.summary.name);
+        Some((format!("{name}: {}", row.summary.headline), format!("{}{picture}", self.origin)))
     }
 
     /// The row that needs the most vector registers, with its index.

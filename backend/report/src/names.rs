@@ -14,6 +14,11 @@ pub fn demangle(symbol: &str) -> Option<String> {
     Some(name.0)
 }
 
+/// Demangled, if it is mangled.
+pub fn readable_name(symbol: &str) -> Cow<'_, str> {
+    demangle(symbol).map_or(symbol.into(), Cow::Owned)
+}
+
 /// At most `longest` characters. The middle goes, as instances of a template differ at the end.
 pub fn shorten(text: &str, longest: usize) -> Cow<'_, str> {
     let length = text.chars().count();

@@ -1,4 +1,4 @@
-use mirscope_report::chart::svg::{self, Figure};
+use mirscope_report::chart::{Figure, svg};
 use mirscope_report::explorer::Explorer;
 use mirscope_report::{Document, Options};
 use serde_json::{Value, json};

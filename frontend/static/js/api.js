@@ -24,6 +24,20 @@ export function request(path, body) {
  * @returns {Promise<any>}
  */
 export async function send(path, options) {
+  const response = await exchange(path, options);
+  return response.status === 204 ? null : response.json();
+}
+
+/** @param {string} path */
+export async function requestText(path) {
+  return (await exchange(path, {})).text();
+}
+
+/**
+ * @param {string} path
+ * @param {RequestInit & {headers?: Record<string, string>}} options
+ */
+async function exchange(path, options) {
   const { key, done } = watchProgress();
   const headers = { ...options.headers, "progress-key": key };
   const response = await fetch(path, { ...options, headers })
@@ -31,7 +45,7 @@ export async function send(path, options) {
       throw new Error(UNREACHABLE);
     })
     .finally(done);
-  if (response.ok) return response.status === 204 ? null : response.json();
+  if (response.ok) return response;
   throw refusal(response.status, await response.json().catch(() => null));
 }
 

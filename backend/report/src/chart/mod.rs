@@ -1,12 +1,16 @@
 //! Charts as shapes in data coordinates. The SVG writer and the browser only paint them.
 
+mod figure;
 pub mod graph;
+mod lifetimes;
 pub(crate) mod numbering;
 pub(crate) mod pressure;
 pub mod svg;
 
 use schemars::JsonSchema;
 use serde::Serialize;
+
+pub use self::figure::{Figure, Focus};
 
 /// Instruction `i` covers `i..i + 1` of the x axis, which all panels share.
 #[derive(Clone, Debug, Serialize, JsonSchema)]

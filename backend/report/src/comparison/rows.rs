@@ -37,6 +37,12 @@ impl Rows {
             marks: [0, 1].map(|side| marks(alignment, side, &sides[side])),
         }
     }
+
+    /// The row of each of a version's instructions.
+    pub(crate) fn of_instructions(&self, side: usize) -> Vec<u32> {
+        let rows = (0..).zip(&self.lines[side]).filter_map(|(row, line)| line.map(|_| row));
+        rows.filter(|row| self.labels.binary_search(row).is_err()).collect()
+    }
 }
 
 fn marks(alignment: &Alignment, which: usize, side: &Side) -> Vec<[u32; 3]> {

@@ -80,7 +80,7 @@ impl Accesses {
 }
 
 impl<'a> Registers<'a> {
-    pub(super) fn new(analyzed: &'a FunctionAnalysis, numbering: &Numbering) -> Self {
+    pub(crate) fn new(analyzed: &'a FunctionAnalysis, numbering: &Numbering) -> Self {
         let (function, liveness) = (analyzed.function, &analyzed.analysis.liveness);
         let mut table = Self {
             first_access: vec![0],

@@ -40,6 +40,22 @@ export class Diff {
     return this.data.rows.lines[side][row] !== null;
   }
 
+  /** @param {import("../draw/numbers.js").Span} rows */
+  isOnlyBefore([start, end]) {
+    return this.data.rows.lines[1].slice(start, end).every((index) => index === null);
+  }
+
+  /**
+   * Puts a link's note under its row, as a remark is.
+   * @param {number} row
+   * @param {string} label
+   * @param {string} message
+   */
+  addNote(row, label, message) {
+    const others = this.remarks.get(row) ?? [];
+    this.remarks.set(row, [...others, { row, pass: label, kind: "note", message }]);
+  }
+
   /**
    * Whether a row shows a difference.
    * @param {number} row

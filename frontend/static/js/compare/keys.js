@@ -1,7 +1,6 @@
 /** The keys of a comparison. */
 
-import { byId } from "../draw/dom.js";
-import { bindKeys, keysThrough, looking, stepping } from "../explorer/keys.js";
+import { bindKeys, keysThrough, looking, sharing, stepping } from "../explorer/keys.js";
 
 /** @import { Page, View } from "../explorer/views/index.js" */
 /** @import { Diff } from "./diff.js" */
@@ -39,7 +38,7 @@ export function attachKeys(diff, page, views, moreMoves) {
         "Let go of the range and the register",
         { Escape: () => store.set({ range: null, register: null }) },
       ],
-      ["Copy a link to this view", { y: () => byId("share").click() }],
+      ...sharing(),
     ],
     Look: [
       ["Side by side or unified", { v: flip("layout", "unified") }],

@@ -1,6 +1,6 @@
-/** The answer that leads the page, the choice of GPU, and Share. */
+/** The answer that leads the page, and the choice of GPU. */
 
-import { byId, element, fill } from "../draw/dom.js";
+import { element, fill } from "../draw/dom.js";
 
 /** @import { Model } from "./model.js" */
 
@@ -77,23 +77,4 @@ export function showTarget(model, form, updateUrl) {
     placeholder: "bytes",
   });
   form.append(element("label", { title }, "LDS", bind("lds", bytes, summary.lds?.dynamic_bytes)));
-}
-
-/** @param {() => void} updateUrl */
-export function attachShare(updateUrl) {
-  const dialog = /** @type {HTMLDialogElement} */ (byId("sharing"));
-  const field = /** @type {HTMLInputElement} */ (byId("link"));
-  const title = byId("sharing-title");
-  byId("share").onclick = async () => {
-    updateUrl();
-    field.value = location.href;
-    title.textContent = "Copy this link";
-    dialog.showModal();
-    field.select();
-    // Browsers keep the clipboard from plain HTTP, and then the selected text is the way.
-    await navigator.clipboard?.writeText(field.value).then(
-      () => fill(title, "Link copied"),
-      () => {},
-    );
-  };
 }

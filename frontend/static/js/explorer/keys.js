@@ -61,8 +61,9 @@ export function bindKeys(sections) {
   addEventListener("keydown", (event) => {
     const typing = closest(event, "input:not([type=checkbox]), select, textarea");
     const modified = event.ctrlKey || event.metaKey || event.altKey;
+    const isCovered = document.querySelector("dialog[open]");
     const action = actions.get(event.key);
-    if (!action || typing || modified || dialog.open || event.defaultPrevented) return;
+    if (!action || typing || modified || isCovered || event.defaultPrevented) return;
     event.preventDefault();
     action();
   });
@@ -160,7 +161,15 @@ function selecting({ model, store }) {
     ["Extend the range down, up", { J: extend(1), K: extend(-1) }],
     ["Search", { "/": () => /** @type {HTMLInputElement} */ (byId("search")).select() }],
     ["Let go of the range, register or search", { Escape: release }],
-    ["Copy a link to this view", { y: () => byId("share").click() }],
+    ...sharing(),
+  ];
+}
+
+/** @returns {Binding[]} */
+export function sharing() {
+  return [
+    ["A note on the selection", { c: () => byId("add-note").click() }],
+    ["Share this view", { y: () => byId("share").click() }],
   ];
 }
 

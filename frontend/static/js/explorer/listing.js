@@ -5,11 +5,12 @@ import { highlight } from "../draw/highlight.js";
 import { largest } from "../draw/painter.js";
 import { VirtualList } from "../draw/virtual-list.js";
 
+/** @import { PlacedNote } from "../sharing/notes.js" */
 /** @import { Model } from "./model.js" */
 /** @import { Store } from "./state.js" */
 /** @import { Note } from "./types.js" */
 
-/** @typedef {{block: number} | {note: Note} | {unread: Note}} Heading */
+/** @typedef {{block: number} | {note: Note} | {unread: Note} | {linkNote: PlacedNote}} Heading */
 
 const ROW_HEIGHT = 18;
 
@@ -87,6 +88,7 @@ export class Listing {
   #layOutRows() {
     const { rows, model } = this;
     const { blocks, notes, code } = model.data;
+    const linkNotes = Map.groupBy(model.linkNotes, ({ span }) => span[0]);
     let block = 0;
     let next = 0;
     /** @param {number} line */
@@ -106,6 +108,7 @@ export class Listing {
       this.rowOf[instruction] = rows.length;
       if (instruction === model.length) break;
       rows.push(instruction);
+      for (const linkNote of linkNotes.get(instruction) ?? []) rows.push({ linkNote });
       addNotesUpTo(code.line[instruction]);
     }
   }
@@ -116,6 +119,12 @@ export class Listing {
     if (typeof row === "number") return this.#renderInstruction(row);
     if ("block" in row) return this.#renderBlock(row.block);
     if ("note" in row) return this.#renderNote(row.note);
+    if ("linkNote" in row) {
+      const { number, text } = row.linkNote;
+      const label = element("span", "gutter", element("span", "severity", `Note ${number}`));
+      const properties = { className: "row message link-note", title: text };
+      return element("div", properties, label, element("span", {}, `↑ ${text}`));
+    }
     const { severity, line, text } = row.unread;
     const gutter = element("span", "gutter", element("span", "line", `${line}`));
     return element("div", `row ${severity}`, gutter, element("code", "mir", text));

@@ -19,6 +19,8 @@ export function countLanes(lanes) {
 export class Model {
   /** @type {Map<string, number>} */
   #byName = new Map();
+  /** @type {import("../sharing/notes.js").PlacedNote[]} */
+  linkNotes = [];
 
   /** @param {Explorer} data */
   constructor(data) {

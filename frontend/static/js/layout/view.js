@@ -34,6 +34,8 @@ export class LayoutView {
   /** @type {Cell | null} */
   #pointed = null;
   #requests = 0;
+  #address = "";
+  #downloads = element("span", "downloads");
   #state;
   #onChange;
 
@@ -58,15 +60,15 @@ export class LayoutView {
     const search = new URLSearchParams(
       Object.entries(query).map(([key, value]) => [key, `${value}`]),
     );
-    const outcome = await request(`/api/v1/layouts/${encodeURIComponent(opcode)}?${search}`).catch(
-      (error) => error,
-    );
+    const address = `/api/v1/layouts/${encodeURIComponent(opcode)}?${search}`;
+    const outcome = await request(address).catch((error) => error);
     if (turn !== this.#requests) return null;
     if (outcome instanceof Error) {
       fill(this.node, element("p", { className: "notice error", role: "alert" }, outcome.message));
       return null;
     }
     this.#report = outcome;
+    this.#address = address;
     this.#operands = operands;
     this.#build(outcome);
     return outcome;
@@ -90,6 +92,7 @@ export class LayoutView {
         choice("Colour", colours, this.#state.colour ?? "lane", (colour) =>
           this.#change({ colour }),
         ),
+        this.#downloads,
       ),
       ...report.problems.map((problem) => element("p", "notice warning", problem)),
       this.#answer,
@@ -105,7 +108,18 @@ export class LayoutView {
         report.basis,
       ),
     );
+    this.#offerDownloads();
     this.#refresh();
+  }
+
+  #offerDownloads() {
+    const colour = this.#state.colour === "register" ? "register" : "lane";
+    const links = ["png", "svg"].map((format) => {
+      const href = `${this.#address}&colour=${colour}&format=${format}`;
+      const download = `${this.#report?.mnemonic}.${format}`;
+      return element("a", { href, download, title: "Save as a picture" }, format.toUpperCase());
+    });
+    fill(this.#downloads, ...links);
   }
 
   /**
@@ -250,6 +264,7 @@ export class LayoutView {
   #change(change) {
     this.#state = { ...this.#state, ...change };
     this.#onChange(this.#state);
+    this.#offerDownloads();
     this.#refresh();
   }
 

@@ -8,13 +8,15 @@ import { differenceTable, remarksCard, selectionCard } from "../compare/panel.js
 import { versionStores } from "../compare/stores.js";
 import { comparisonViews } from "../compare/views.js";
 import { byId, element, fill } from "../draw/dom.js";
-import { attachShare } from "../explorer/header.js";
+import { followPlaces } from "../explorer/places.js";
 import { stepThrough } from "../explorer/search.js";
 import { keepInUrl, parseFragment, Store } from "../explorer/state.js";
 import { showTabs } from "../explorer/tabs.js";
 import { Timeline } from "../explorer/timeline.js";
 import { fetchHistory } from "../history/data.js";
 import { stepper, takeCarriedRow } from "../history/stepper.js";
+import { fetchNotes, Notes } from "../sharing/notes.js";
+import { attachShare, pictureOf } from "../sharing/share.js";
 
 /** @import { Pass, Recipe } from "../compare/types.js" */
 
@@ -22,9 +24,9 @@ const root = byId("comparison");
 const path = `/api/v1/comparisons/${root.dataset.comparison}`;
 const addresses = [path + location.search, `${path}/before`, `${path}/after`, "/api/v1/passes"];
 const steps = root.dataset.upload ? fetchHistory(root.dataset) : null;
-Promise.all([steps, ...addresses.map((address) => request(address))]).then(
-  ([history, data, before, after, passes]) =>
-    open(new Diff(data, [before, after]), passes, history),
+Promise.all([steps, fetchNotes(), ...addresses.map((address) => request(address))]).then(
+  ([history, notes, data, before, after, passes]) =>
+    open(new Diff(data, [before, after]), passes, history, notes),
   (error) => fill(byId("status"), element("span", "notice error", error.message)),
 );
 
@@ -32,17 +34,24 @@ Promise.all([steps, ...addresses.map((address) => request(address))]).then(
  * @param {Diff} diff
  * @param {Pass[]} passes
  * @param {import("../history/data.js").History | null} history if this is one step of a dump
+ * @param {import("../sharing/notes.js").Note[]} linkNotes
  */
-function open(diff, passes, history) {
+function open(diff, passes, history, linkNotes) {
+  const notes = new Notes(linkNotes, (isBefore) => diff.models[isBefore ? 0 : 1]);
+  for (const { number, span, text } of notes.placed) diff.addNote(span[0], `Note ${number}`, text);
+  diff.data.chart.tracks.push(...notes.tracks);
   const { headline, caveats, differences, recipe, chart } = diff.data;
   const state = parseFragment(location.hash, diff.length);
   if (matchMedia("(width < 860px)").matches) state.options.layout ??= "unified";
   const carried = takeCarriedRow(diff, state.options);
   const store = new Store(diff.length, {
     ...state,
-    at: state.at ?? carried ?? diff.changeStarts[0] ?? null,
+    at: state.at ?? carried ?? notes.starts[0] ?? diff.changeStarts[0] ?? null,
   });
   const model = diff.models[1];
+  followPlaces(model, store, ([start, end]) =>
+    diff.changeStarts.find((row) => row >= start && row < end),
+  );
   const page = { model, store, timeline: new Timeline(model, store, chart) };
   const versions = versionStores(diff, store);
   const views = comparisonViews(diff, versions);
@@ -68,12 +77,17 @@ function open(diff, passes, history) {
   fill(byId("actions"), step("Previous change", "Shift-N", -1), step("Next change", "N", 1));
   fill(
     byId("side"),
+    notes.attach(store, updateUrl, (span) => diff.isOnlyBefore(span)),
     differenceTable(differences),
     selectionCard(diff, store),
     recipe && remarksCard(diff, store),
     recipe && runAgain(passes, recipe),
   );
-  attachShare(updateUrl);
+  attachShare(() => {
+    updateUrl();
+    const both = versions.map((store, side) => ({ store, model: diff.models[side] }));
+    return pictureOf(both, store.state.view);
+  });
   attachKeys(diff, page, views, passSteps ? [["Next, previous pass", passSteps.keys]] : []);
 }
 

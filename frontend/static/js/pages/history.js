@@ -1,10 +1,11 @@
 /** Fetches the figures of each pass over a function, and puts their page together. */
 
 import { Launcher } from "../compare/actions.js";
-import { byId, element, fill } from "../draw/dom.js";
+import { byId, closest, element, fill } from "../draw/dom.js";
 import { historyChart } from "../history/chart.js";
 import { addressOf, fetchHistory, passesRoute, stepAt } from "../history/data.js";
 import { passTable } from "../history/table.js";
+import { attachShare } from "../sharing/share.js";
 
 const root = byId("history");
 fetchHistory(root.dataset).then(open, (error) =>
@@ -52,11 +53,14 @@ function open(data) {
   rows.forEach((row, step) => {
     row.onclick = () => choose(step);
   });
-  addEventListener("pagehide", () =>
-    history.replaceState(null, "", addressOf(data, "passes", chosen)),
-  );
+  const updateUrl = () => history.replaceState(null, "", addressOf(data, "passes", chosen));
+  addEventListener("pagehide", updateUrl);
+  attachShare(() => {
+    updateUrl();
+    return { name: "passes" };
+  });
   addEventListener("keydown", (event) => {
-    if (event.altKey || event.ctrlKey || event.metaKey) return;
+    if (event.altKey || event.ctrlKey || event.metaKey || closest(event, "dialog, button")) return;
     const listed = [...rows.keys()].filter((step) => !rows[step].hidden);
     const direction = { ArrowDown: 1, ArrowRight: 1, ArrowUp: -1, ArrowLeft: -1 }[event.key];
     if (direction) {
