@@ -230,3 +230,12 @@ fn reserved_registers_are_told_by_their_roles() {
     assert_eq!(reserved(spill, "wwmReservedRegs"), "$vgpr40");
     assert_eq!(reserved(&format!("renamable {spill}"), "wwmReservedRegs"), "");
 }
+
+#[test]
+fn a_bundle_opens_after_its_source_location() {
+    let code = "BUNDLE debug-location !8; k.py:3:4 {\n    S_NOP 0; k.py:3:4\n  }\n  S_ENDPGM 0";
+    let input = read(&after("postmisched", "NoVRegs", code));
+    let function = &input.functions[0];
+    let bundled: Vec<_> = function.instructions().iter().map(|it| it.is_bundled()).collect();
+    assert_eq!((bundled, function.diagnostics()), (vec![false, true, false], &[][..]));
+}

@@ -1,6 +1,6 @@
 //! Reads a body: block labels, their successors and live-ins, and the braces of bundles.
 
-use mirscope_amdgpu::PhysicalRegister;
+use mirscope_amdgpu::{Opcode, PhysicalRegister};
 
 use super::cursor::{Cursor, Parsed};
 use super::lines::{Line, Lines};
@@ -89,7 +89,9 @@ impl<'a> FunctionReader<'a> {
         self.operand_count += self.operands.len();
         instruction.operands = self.operands.drain(..).collect();
         instruction.bundled = self.in_bundle;
-        self.in_bundle |= cursor.eat("{");
+        // A dump has the source location as a comment, and the brace after that.
+        self.in_bundle |=
+            cursor.eat("{") || instruction.is(Opcode::BUNDLE) && cursor.ends_with("{");
         self.current_block(cursor.line).instructions.end += 1;
         self.function.instructions.push(instruction);
         outcome

@@ -53,6 +53,10 @@ impl<'a> Cursor<'a> {
         self.rest().starts_with(prefix.as_bytes())
     }
 
+    pub fn ends_with(&self, suffix: &str) -> bool {
+        self.rest().trim_ascii_end().ends_with(suffix.as_bytes())
+    }
+
     #[inline]
     pub fn eat(&mut self, prefix: &str) -> bool {
         let seen = self.sees(prefix);
