@@ -25,14 +25,13 @@ pub struct Opening<'a> {
 }
 
 /// What `finish` makes of each document in `files`, in order. Archives are unpacked, and LLVM IR
-/// is compiled if there is a compiler. Other files in a folder or an archive are passed over.
+/// is compiled if there is a compiler.
 pub fn open<T: Send>(
     files: Vec<Member>,
     opening: Opening,
     finish: impl Fn(Document) -> T + Sync,
-) -> Vec<T> {
-    let members = bundle::unpack(files, opening.limits);
-    without_strays(open_unpacked(members, opening, finish))
+) -> Vec<Opened<T>> {
+    open_unpacked(bundle::unpack(files, opening.limits), opening, finish)
 }
 
 /// What was made of one document.
@@ -43,7 +42,7 @@ pub struct Opened<T> {
     container: Option<String>,
 }
 
-/// Like [`open`], for files that are unpacked already. It passes over none.
+/// Like [`open`], for files that are unpacked already.
 pub fn open_unpacked<T: Send>(
     members: Vec<Member>,
     mut opening: Opening,
@@ -84,19 +83,23 @@ pub fn open_unpacked<T: Send>(
     finished
 }
 
-/// Strays stay where their folder or archive has nothing else, to say why.
-pub fn without_strays<T>(opened: Vec<Opened<T>>) -> Vec<T> {
+/// Those to show, and those to pass over. Strays are shown where their folder or archive has
+/// nothing else, to say why.
+pub fn set_strays_aside<T>(opened: Vec<Opened<T>>) -> (Vec<T>, Vec<T>) {
     let useful = opened.iter().filter(|it| !it.is_stray);
     let fruitful: HashSet<_> = useful.map(|it| it.container.clone()).collect();
-    let kept = opened.into_iter().filter(|it| !it.is_stray || !fruitful.contains(&it.container));
-    kept.map(|it| it.value).collect()
+    let (mut shown, mut aside) = (Vec::new(), Vec::new());
+    for Opened { value, is_stray, container } in opened {
+        if is_stray && fruitful.contains(&container) { &mut aside } else { &mut shown }.push(value);
+    }
+    (shown, aside)
 }
 
 /// One file, which may be compressed. Of an archive, its first document.
 pub fn read(name: &str, bytes: Vec<u8>) -> Document {
     let file = Member::new(name.to_owned(), Ok(bytes));
-    let first = open(vec![file], Opening::default(), |document| document).into_iter().next();
-    first.unwrap_or_else(|| Document::read(name, String::new()))
+    let (shown, _) = set_strays_aside(open(vec![file], Opening::default(), |document| document));
+    shown.into_iter().next().unwrap_or_else(|| Document::read(name, String::new()))
 }
 
 enum Read<T> {

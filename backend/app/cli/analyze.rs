@@ -50,7 +50,8 @@ impl Analyze {
             (document.summary_with(expected, &options), figures.collect::<Vec<_>>())
         };
         let opened = Reader::new(&self.llc, self.target.mcpu).open_paths(&self.files, summarize);
-        let (files, figures): (_, Vec<_>) = document::without_strays(opened).into_iter().unzip();
+        let (files, figures): (_, Vec<_>) =
+            document::set_strays_aside(opened).0.into_iter().unzip();
         let report = Report { files };
         io::print(|output| match self.format {
             Format::Text => output.write_all(report.to_text().as_bytes()),

@@ -64,7 +64,13 @@ fn make_result(upload: &Upload, run: PassRun, stop: &Interrupt) -> Result<Upload
     let name = format!("{stem}.{}.mir", run.recipe.pass_names().replace(", ", "."));
     let document =
         mirscope_report::Document::read(&name, input.document.module().print_only(&function));
-    let mut result = Upload { documents: vec![document], is_as_sent: true, target, origin: None };
+    let mut result = Upload {
+        documents: vec![document],
+        strays: Vec::new(),
+        is_as_sent: true,
+        target,
+        origin: None,
+    };
 
     // A guess from the opcodes may come out otherwise for the new code, but the GPU has not changed.
     let chosen = gpu.map(|gpu| gpu.subtarget);

@@ -7,6 +7,7 @@ use mirscope_input::Compilation;
 use mirscope_input::bundle::{self, Member};
 use mirscope_passes::Interrupt;
 use mirscope_report::Document;
+use mirscope_report::builds::Measured;
 use rayon::prelude::*;
 use sha2::{Digest, Sha256};
 
@@ -98,9 +99,12 @@ impl Reading {
             container: name.split_once('/').map(|(folder, _)| folder.to_owned()),
             ..Member::new(name, Ok(bytes.into()))
         });
-        let documents = document::open(members.collect(), opening, |document| document);
+        let opened = document::open(members.collect(), opening, |document| document);
+        let (documents, strays) = document::set_strays_aside(opened);
+        let measure = |stray| Measured::of(&stray, &self.target.options()).passed_over();
+        let strays = strays.into_iter().map(measure).collect();
         let is_as_sent = documents.iter().map(Document::name).eq(&names);
-        let upload = Upload { documents, is_as_sent, target: self.target, origin: None };
+        let upload = Upload { documents, strays, is_as_sent, target: self.target, origin: None };
         Ok((upload, made.into_iter().collect::<Result<_>>()?))
     }
 }

@@ -2,6 +2,7 @@
 
 use axum::body::Bytes;
 use mirscope_mir::Function;
+use mirscope_report::builds::{Build, Measured};
 use mirscope_report::{Document, FunctionAnalysis, GpuChoice, Options, Report};
 use rayon::prelude::*;
 
@@ -17,6 +18,8 @@ pub struct NewFile {
 
 pub struct Upload {
     pub documents: Vec<Document>,
+    /// The files of its folders and archives that have no code, though some should have.
+    pub strays: Vec<Measured>,
     /// Whether each document is the uploaded file of the same position.
     pub is_as_sent: bool,
     /// What the uploader said of the GPU.
@@ -97,6 +100,12 @@ impl Upload {
             Some(PlaceInDump { document: position, first_function, history, previous })
         });
         found.ok_or_else(|| Error::NotFound(format!("Function {index} is not from a pass dump.")))
+    }
+
+    pub fn build(&self) -> Build {
+        let mut build = Build::of(&self.documents, &self.target.options());
+        build.unread.extend(self.strays.iter().cloned().collect::<Build>().unread);
+        build
     }
 
     pub fn report(&self, options: &Options) -> Report {

@@ -79,7 +79,7 @@ impl Service {
         }
         let upload = self.upload(id).await?;
         let measure = self.workers.run(Job::analysis(upload.text_bytes()), move |_| {
-            let build = Build::of(&upload.documents, &upload.target.options());
+            let build = upload.build();
             let json = serde_json::to_vec(&build).map_err(Error::internal)?;
             Ok((build, zstd::bulk::compress(&json, 1).map_err(Error::internal)?))
         });

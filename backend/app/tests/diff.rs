@@ -2,7 +2,10 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
+use mirscope_report::builds::Outcome;
+
 use crate::process::{mirscope, run};
+use crate::site::Site;
 use crate::{GEMM, POLYNOMIAL};
 
 const TEST: &str = include_str!("../../../samples/fold-test.mir");
@@ -112,5 +115,19 @@ fn git_gives_the_tests_that_a_branch_changes() {
     assert_eq!(diff_in(folder.path(), "--git main..topic t --fail-on regression").0, 0);
     for range in ["main..main", "main..absent", "main", "--output=x..y"] {
         assert_eq!(diff_in(folder.path(), &format!("--git={range}")).0, 2, "{range}");
+    }
+}
+
+#[tokio::test]
+async fn the_service_too_notices_a_file_that_lost_its_kernels() {
+    let site = Site::new().await;
+    let build = async |second| {
+        let files = [("out/a.mir", POLYNOMIAL), ("out/b.log", second), ("out/README", "Hi")];
+        site.post_form(&files).await.id().parse().unwrap()
+    };
+    let good = build(POLYNOMIAL).await;
+    for (second, outcome) in [(POLYNOMIAL, Outcome::Passed), ("Killed", Outcome::Unusable)] {
+        let diff = site.service.diff([good, build(second).await], Default::default()).await;
+        assert_eq!(diff.unwrap().outcome, outcome);
     }
 }

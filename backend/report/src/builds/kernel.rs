@@ -71,6 +71,7 @@ pub struct Unread {
 }
 
 /// What one document adds to a [`Build`], which is collected from them in order.
+#[derive(Clone)]
 pub struct Measured {
     file: String,
     kernels: Vec<Kernel>,
