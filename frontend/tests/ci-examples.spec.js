@@ -64,7 +64,7 @@ for (const [name, stepsOf] of Object.entries(JOBS)) {
       for (const [command, variables, runsAlways] of stepsOf(commit, service)) {
         if (status !== 0 && !runsAlways) continue;
         const options = { cwd: service.folder, env: { ...variables, ...shared }, encoding: "utf8" };
-        const step = spawnSync("bash", ["-e", "-c", command], options);
+        const step = spawnSync("sh", ["-e", "-c", command], options);
         expect(step.stderr).toBe("");
         status ||= step.status;
       }

@@ -16,7 +16,8 @@ function regressed() {
   const numbers = Array.from({ length: 200 }, (_, index) => `%${9000 + index}`);
   const defs = numbers.map((it) => `    ${it}:vgpr_32 = V_MOV_B32_e32 7, implicit $exec\n`);
   const use = `    S_NOP 0, ${numbers.map((it) => `implicit ${it}`).join(", ")}\n`;
-  return sample("gemm.mir").replace(/^.*V_MFMA.*\n/m, (line) => defs.join("") + line + use);
+  const plant = (_, start, line) => start + defs.join("") + line + use;
+  return sample("gemm.mir").replace(/(^ {2}bb\.8 .*?)(^[^\n]*V_MFMA.*?\n)/ms, plant);
 }
 
 async function signIn(page, token) {
@@ -31,7 +32,8 @@ test("a planted regression fails CI, and its link opens on the loop", async ({ p
   expect(stdout).toMatch(/^\*\*1 of 2 kernels got worse: .* to 1\b/);
 
   const [kernelLink, verdictLink] = stdout.match(/http:[^)]+/g);
-  const loop = kernelLink.match(/#loop=(bb\.\d+)$/)[1];
+  const loop = "bb.8";
+  expect(kernelLink).toContain(`#loop=${loop}`);
   await page.goto(kernelLink);
   await expect(page.locator("#stage").getByText(`${loop}`).first()).toBeInViewport();
   await expect(page.locator("#answer")).toContainText("VGPRs");
@@ -64,9 +66,7 @@ test("a project needs signing in, and each point opens its comparison", async ({
   await page.goBack();
   await page.getByLabel("Filter").fill("POLY");
   await page.getByLabel("Chart").selectOption("Instructions");
-  await expect(page.locator(".labels")).toHaveText(
-    Array(await page.locator(".history").count()).fill("Instructions"),
-  );
+  await expect(page.locator(".labels")).toHaveText(["Instructions"]);
   await expect(page.locator(".history h2").first()).toContainText("polynomial.mir");
 
   await page.goto(`${service.url}/sign-in`);
