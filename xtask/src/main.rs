@@ -18,6 +18,7 @@ mod llc;
 mod llc_safety;
 mod passes;
 mod regalloc;
+mod service;
 mod tally;
 mod timing;
 
@@ -45,6 +46,8 @@ enum Task {
     BenchDump(dumps::bench::Options),
     /// Check that IR which is compiled with --llc cannot make llc read or write files.
     LlcSafety,
+    /// Measure the service: each feature, load beside nginx, a large store, damaged input.
+    Service(service::Options),
     /// Compare the processor list, register budgets and occupancy with llc.
     Gpus(gpus::Options),
     /// Compare wait states with llc's hazard recognizer.
@@ -80,6 +83,7 @@ fn main() -> Result<()> {
         Task::Dumps(options) => dumps::run(&options),
         Task::BenchDump(options) => dumps::bench::run(&options),
         Task::LlcSafety => llc_safety::run(),
+        Task::Service(options) => service::run(&options),
         Task::Gpus(options) => gpus::run(&options),
         Task::Compare(options) => compare::run(&options),
         Task::Facts(options) => facts::run(&options),

@@ -1,6 +1,6 @@
 //! Holds the readers, the analyses, the comparison and the explorer's data to near-linear growth.
 
-mod texts;
+pub mod texts;
 
 use std::hint::black_box;
 use std::process::Command;
@@ -16,7 +16,7 @@ use self::texts::{Form, Shape};
 use crate::timing;
 
 /// For ten times the input.
-const MOST_GROWTH: f64 = 15.0;
+pub const MOST_GROWTH: f64 = 15.0;
 
 #[derive(clap::Args)]
 pub struct Options {
