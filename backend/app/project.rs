@@ -97,7 +97,7 @@ impl TryFrom<String> for Reference {
 pub struct Place {
     /// The commit that was built
     #[arg(long, value_name = "SHA", requires = "project")]
-    #[schemars(required)]
+    #[schemars(required, regex(pattern = r"^\S{1,255}$"))]
     pub commit: Option<String>,
     /// Its branch
     #[arg(long, value_name = "NAME", requires = "project")]

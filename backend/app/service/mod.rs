@@ -42,9 +42,6 @@ pub use upload::{FunctionRef, NewFile, PlaceInDump, Upload};
 pub use verdicts::Verdict;
 pub use workers::{Job, Workers};
 
-/// About how many times its size a compressed dump unpacks to.
-const LIKELY_PACKING: usize = 16;
-
 pub struct Service {
     pub limits: Limits,
     pub store: Store,
@@ -114,9 +111,8 @@ impl Service {
 
         let most_bytes = self.limits.upload_bytes() as u64;
         let reading = Reading { target, most_bytes, llc: self.llc() };
-        // How much is packed in a file shows only as it is unpacked.
         let is_packed = files.iter().any(|file| bundle::is_packed(&file.bytes));
-        let job = Job::reading(if is_packed { size * LIKELY_PACKING } else { size });
+        let job = if is_packed { Job::unpacking(size, self.limits) } else { Job::reading(size) };
         self.workers.run(job, |interrupt| reading.new_files(files, interrupt)).await
     }
 

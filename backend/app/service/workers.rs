@@ -27,12 +27,20 @@ pub struct Job {
     runs_passes: bool,
 }
 
-/// A function at the reader's limits takes about this to analyse, however large its upload is.
+/// A large upload is mostly many functions, and a job works on few of them at a time.
 const MOST_FOR_A_FUNCTION: usize = 256 << 20;
 
 impl Job {
     pub fn reading(text_bytes: usize) -> Job {
         Job { doing: "Reading".into(), estimated_bytes: text_bytes * 4, runs_passes: false }
+    }
+
+    /// How much an archive holds shows only as it is unpacked, so no two are read at once.
+    pub fn unpacking(packed_bytes: usize, limits: Limits) -> Job {
+        const LIKELY_PACKING: usize = 16;
+        let job = Job::reading(packed_bytes * LIKELY_PACKING);
+        let over_half = (limits.work_mib as usize / 2 + 1) << 20;
+        Job { estimated_bytes: job.estimated_bytes.max(over_half), ..job }
     }
 
     pub fn analysis(text_bytes: usize) -> Job {

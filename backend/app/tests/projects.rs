@@ -97,6 +97,13 @@ async fn a_broken_build_never_passes() {
     assert_eq!(record_in(&site, "new", "commit=a", garbled).await.json()["outcome"], "unusable");
     record_in(&site, "new", "commit=b", String::new()).await.check_problem(422, "k.mir");
     record_in(&site, "new", "branch=main", String::new()).await.check_problem(400, "its commit");
+
+    let (one, other) = (kernel("one", 3), kernel("other", 3));
+    for (commit, other, outcome) in [("a", other.as_str(), "passed"), ("b", "", "unusable")] {
+        let files = [("out/one.mir", &*one), ("out/other.mir", other), ("out/notes.txt", "Hi")];
+        let path = format!("/api/v1/projects/ours/runs?commit={commit}");
+        assert_eq!(site.post_form_to(&path, &files).await.json()["outcome"], outcome);
+    }
 }
 
 #[tokio::test]

@@ -22,7 +22,7 @@ pub struct Dot {
     pub y: f32,
     /// Where the line to it starts.
     pub from: (f32, f32),
-    /// Its value, where that is new and has room.
+    /// Its value, where that is new or the latest, and has room.
     pub label: Option<u32>,
 }
 
@@ -80,7 +80,8 @@ fn dots(values: &[Option<u32>], baseline: f32) -> Vec<Dot> {
             x,
             y,
             from,
-            label: (previous.replace(value) != Some(value)).then_some(value),
+            label: (previous.replace(value) != Some(value) || column + 1 == values.len())
+                .then_some(value),
         });
     }
     // The later of two labels matters more.

@@ -54,7 +54,7 @@ impl Difference {
         Self { figure, label: figure.label(), before, after, verdict }
     }
 
-    pub(crate) fn is_worse(&self) -> bool {
+    pub fn is_worse(&self) -> bool {
         self.verdict == Some(Verdict::Worse)
     }
 
