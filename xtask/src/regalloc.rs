@@ -1,5 +1,6 @@
 //! Holds the register allocator to llc's verifier, and compares it with LLVM's greedy allocator.
 
+mod growth;
 mod judge;
 mod llvm_tests;
 mod quality;
@@ -30,8 +31,10 @@ enum Task {
     Kernels(quality::Options),
     /// Have llc verify our allocation of LLVM's tests, on their own budget and on tight ones.
     Tests(llvm_tests::Options),
-    /// Time both allocators from file to file, and ours on growing functions.
+    /// Time both allocators from file to file.
     Speed(speed::Options),
+    /// Measure what ten times the instructions cost in CPU time and memory.
+    Growth(growth::Options),
 }
 
 pub fn run(options: &Options) -> Result<()> {
@@ -39,16 +42,18 @@ pub fn run(options: &Options) -> Result<()> {
     match &options.task {
         Task::Kernels(task) => quality::run(task, &kernels(&task.folder)?),
         Task::Speed(task) => speed::run(task, &kernels(&task.folder)?),
+        Task::Growth(task) => growth::run(task, |name| options.wants(name)),
         Task::Tests(task) => llvm_tests::run(task, &options.choose(task.files()?, |path| path)?),
     }
 }
 
 impl Options {
+    fn wants(&self, name: &str) -> bool {
+        self.only.is_empty() || self.only.iter().any(|part| name.contains(part))
+    }
+
     fn choose<T>(&self, all: Vec<T>, path: fn(&T) -> &Path) -> Result<Vec<T>> {
-        let is_wanted = |each: &T| {
-            self.only.is_empty()
-                || self.only.iter().any(|part| path(each).to_string_lossy().contains(part))
-        };
+        let is_wanted = |each: &T| self.wants(&path(each).to_string_lossy());
         let chosen: Vec<T> = all.into_iter().filter(is_wanted).step_by(self.every.max(1)).collect();
         ensure!(!chosen.is_empty(), "there is no such file");
         Ok(chosen)

@@ -44,6 +44,21 @@ pub fn shortest_times<const N: usize>(
     Ok(shortest)
 }
 
+/// The least CPU time of `runs` runs, in seconds. Other processes disturb it less than wall time.
+pub fn least_cpu_time(command: &Command, runs: usize) -> Result<f64> {
+    // GNU time counts only hundredths of a second.
+    let mut timed = Command::new("bash");
+    timed.args(["-c", r#"TIMEFORMAT='%3U %3S'; time "$@" &>/dev/null"#, "bash"]);
+    timed.arg(command.get_program()).args(command.get_args()).env("LC_ALL", "C");
+    (0..runs).try_fold(f64::INFINITY, |least, _| {
+        let output = timed.output()?;
+        ensure!(output.status.success(), "{command:?} failed");
+        let report = String::from_utf8_lossy(&output.stderr);
+        let parts = report.split_whitespace().map(str::parse::<f64>);
+        Ok(least.min(parts.sum::<Result<f64, _>>()?))
+    })
+}
+
 /// The most resident memory of one run, in MiB.
 pub fn peak_memory(command: &Command) -> Result<f64> {
     Ok(usage(command, Stdio::null())?.1)

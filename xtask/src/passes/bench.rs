@@ -63,7 +63,7 @@ pub fn run(options: &Options) -> Result<()> {
 }
 
 /// The hardest shape: every multiply-add must know where the whole chain starts and ends.
-fn chain(length: usize) -> String {
+pub fn chain(length: usize) -> String {
     let link =
         |from| format!("    %{}:vgpr_32 = V_FMAC_F32_e32 2, $vgpr1, killed %{from}\n", from + 1);
     let links: String = (0..length).map(link).collect();

@@ -71,7 +71,8 @@ impl Liveness {
         Self::compute(function, flow, wave_size, None)
     }
 
-    /// Also lists the live-ins, which takes memory for each block that each variable crosses.
+    /// Also lists the live-ins, which takes memory for each block that each variable crosses. So
+    /// it leaves out stack slots, of which any number can be live.
     pub fn with_live_ins(
         function: &Function,
         flow: &ControlFlow,
@@ -225,12 +226,11 @@ impl Liveness {
         let (mut segments, mut needed_at_entry) = (Groups::empty(), Vec::new());
 
         for id in variables.ids() {
-            let own = accesses.get_mut(id.index());
-            if own.is_empty() {
+            let (own, variable) = (accesses.get_mut(id.index()), variables.get(id));
+            if own.is_empty() || (live_ins.is_some() && matches!(variable, Variable::Stack(_))) {
                 segments.push_group(&[]);
                 continue;
             }
-            let variable = variables.get(id);
             let is_given = match variable {
                 Variable::Physical(register) => !tracks_liveness || reserved.overlaps(register),
                 // Only a variable that is written in parts has lanes that rightly hold nothing.

@@ -89,7 +89,7 @@ impl Board {
 }
 
 /// The chunks that `interval` touches, each with the slots that it covers there.
-pub fn chunks_of(interval: Interval) -> impl Iterator<Item = (usize, u64)> {
+fn chunks_of(interval: Interval) -> impl Iterator<Item = (usize, u64)> {
     let Interval { start, end } = interval;
     let last = if start < end { end.div_ceil(CHUNK) } else { 0 };
     (start / CHUNK..last).map(move |index| {

@@ -3,9 +3,10 @@
 use mirscope_analysis::{DisjointSets, Groups};
 use smallvec::SmallVec;
 
+use super::bridges::{Bridge, Bridges};
 use super::graph::{Content, Graph, Link, Node, NodeId, Writes};
 use super::problem::{Access, Effect, Owner, Problem};
-use super::timeline::{Interval, Step};
+use super::timeline::{Interval, Step, Timeline};
 
 pub fn cut<'a>(problem: &'a Problem<'a>) -> Graph<'a> {
     let positions = problem.operands.last().map_or(0, |operand| operand.positions().end);
@@ -53,6 +54,12 @@ struct BlockState {
     live_out: u8,
     first_piece: u32,
     last_piece: u32,
+    /// The lane comes over this, and not from the block's predecessors.
+    arrival: Option<Bridge>,
+    /// The block to which a bridge from this one leads.
+    departure: Option<u32>,
+    /// A bridge that has to be a node of its own starts or ends here.
+    must_cut: bool,
 }
 
 /// A part of a node that lies within one block.
@@ -70,6 +77,7 @@ struct Cutter<'a> {
     /// The nearest open step of the same block at or before each step, and after it.
     open_before: Vec<Option<Step>>,
     open_after: Vec<Option<Step>>,
+    bridges: Bridges,
     blocks: Vec<BlockState>,
     touched: Vec<u32>,
     events: Vec<Event>,
@@ -97,6 +105,9 @@ impl<'a> Cutter<'a> {
         }
         Self {
             problem,
+            bridges: Bridges::new(problem.timeline, |block| {
+                open_after[block.entry as usize].is_some()
+            }),
             open_before,
             open_after,
             blocks: vec![BlockState::default(); problem.timeline.blocks.len()],
@@ -166,9 +177,20 @@ impl<'a> Cutter<'a> {
         }
         let is_live_in = |block: &u32| self.blocks[*block as usize].live_in != 0;
         let mut pending: Vec<u32> = self.touched.iter().copied().filter(is_live_in).collect();
+        let with_events = self.touched.len();
         while let Some(block) = pending.pop() {
             let halves = self.blocks[block as usize].live_in;
-            for &predecessor in &timeline.blocks[block as usize].predecessors {
+            let named = &self.touched[..with_events];
+            let earlier = &named[..named.partition_point(|&other| other <= block)];
+            let arrival = self.bridges.longest(earlier.last().map_or(0, |last| last + 1), block);
+            if let Some(Bridge { from, skips_chances }) = arrival {
+                self.blocks[block as usize].arrival = arrival;
+                self.blocks[from as usize].departure = Some(block);
+                for end in [from, block] {
+                    self.blocks[end as usize].must_cut |= skips_chances;
+                }
+            }
+            for &predecessor in sources(timeline, block, &arrival) {
                 let state = &mut self.blocks[predecessor as usize];
                 if !std::mem::replace(&mut state.touched, true) {
                     self.touched.push(predecessor);
@@ -191,7 +213,7 @@ impl<'a> Cutter<'a> {
             event.live_after = live;
             live = live & !event.ends | event.reads;
         }
-        let cut_ends = cut_ends || block.is_worth_cutting;
+        let cut_ends = cut_ends || block.is_worth_cutting || state.must_cut;
         let cut = |cutter: &mut Self, step: Option<Step>| {
             step.filter(|_| may_cut).into_iter().for_each(|step| cutter.cut_last_piece(step));
         };
@@ -243,7 +265,10 @@ impl<'a> Cutter<'a> {
             cut(self, next_cut);
             cut(self, self.open_before[block.exit as usize].filter(|_| cut_ends || is_undefined));
             let last = self.pieces.len() - 1;
-            self.pieces[last].interval.end = 2 * block.exit + 2;
+            self.pieces[last].interval.end = match state.departure {
+                Some(to) => 2 * self.problem.timeline.blocks[to as usize].entry,
+                None => 2 * block.exit + 2,
+            };
             self.blocks[index as usize].last_piece = last as u32;
         }
     }
@@ -269,7 +294,7 @@ impl<'a> Cutter<'a> {
         self.joined.reset(self.pieces.len());
         for &block in &self.touched {
             let state = self.blocks[block as usize];
-            for &from in &timeline.blocks[block as usize].predecessors {
+            for &from in sources(timeline, block, &state.arrival) {
                 if state.live_in != 0 {
                     self.joined.join(self.blocks[from as usize].last_piece, state.first_piece);
                 }
@@ -327,6 +352,14 @@ impl<'a> Cutter<'a> {
         for (position, piece) in self.named.drain(..) {
             graph.operand_nodes[position as usize] = self.piece_nodes[piece as usize];
         }
+    }
+}
+
+/// The blocks from whose ends a lane comes to the start of `block`.
+fn sources<'a>(timeline: &'a Timeline, block: u32, arrival: &'a Option<Bridge>) -> &'a [u32] {
+    match arrival {
+        Some(bridge) => std::slice::from_ref(&bridge.from),
+        None => &timeline.blocks[block as usize].predecessors,
     }
 }
 

@@ -48,6 +48,7 @@
 mod aliases;
 mod assign;
 mod board;
+mod bridges;
 mod candidates;
 pub mod checker;
 mod constraints;
@@ -65,8 +66,10 @@ pub mod generator;
 mod graph;
 mod lower;
 mod machine;
+mod marks;
 mod problem;
 mod profile;
+mod ranking;
 mod recompute;
 mod register_set;
 mod remarks;
@@ -139,7 +142,7 @@ fn allocate_and_check(function: &mut Function, options: &Options) -> Result<Allo
     let loops = Loops::new(function, &flow);
     let mut isolated = Vec::new();
     loop {
-        let timeline = Timeline::new(function, &loops);
+        let timeline = Timeline::new(function, &flow, &loops);
         let mut machine = Machine::new(function, options.subtarget, &options.limits);
         let exec = ExecFacts::new(function, &timeline);
         // LLVM's coalescer has already been through code that needs no lowering.

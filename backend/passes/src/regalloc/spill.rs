@@ -5,16 +5,16 @@
 //! relieve the most slots for their price. Those that later ones made needless are then put back.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 
 use mirscope_analysis::{DisjointSets, Groups};
 
-use super::board::chunks_of;
 use super::candidates::candidates;
 use super::explanation::Cause;
 use super::graph::{Graph, MEMORY_COST, MOVE_COST, NodeId};
+use super::marks::Marks;
 use super::problem::{Files, Owner, Place};
 use super::profile::{NEVER, Profile};
+use super::ranking::Ranking;
 use super::recompute;
 use super::register_set::RegisterSet;
 use super::timeline::{Interval, Slot};
@@ -78,13 +78,12 @@ impl Planner {
             from,
             to,
             cause,
-            over: vec![0; excess.len().div_ceil(64)],
+            over: Marks::new(excess.iter().map(|&excess| excess > 0)),
             cured: Profile::new(std::iter::empty()),
             excess: Profile::new(excess.iter().copied()),
             target,
             origins: graph.nodes.iter().map(|node| node.place).collect(),
         };
-        relief.watch(excess.iter().copied());
         let candidates = candidates(graph, from, to, |id| relief.benefit(graph, &[id]) > 0);
         let timeline = graph.problem.timeline;
         let depth_at = |slot: Slot| timeline.block_at(slot / 2).depth;
@@ -94,7 +93,7 @@ impl Planner {
             let due: Vec<_> =
                 (0..timeline.slots()).map(|slot| Some(slot).filter(is_due).map_or(0, at)).collect();
             if due.iter().any(|&excess| excess > 0) {
-                relief.watch(due.into_iter());
+                relief.watch(&due);
                 relief.cover(graph, &candidates);
                 relief.extend(graph, &candidates);
                 relief.put_back(graph, &candidates);
@@ -114,20 +113,18 @@ struct Relief {
     excess: Profile,
     /// The excess of the file that they go to.
     target: Option<Profile>,
-    /// A bit for each slot that is being worked on and still has an excess.
-    over: Vec<u64>,
+    /// The slots that are being worked on and still have an excess.
+    over: Marks,
     /// The negated excess of those slots, to find the ones that reach zero.
     cured: Profile,
     origins: Vec<Place>,
 }
 
 impl Relief {
-    fn watch(&mut self, excess: impl ExactSizeIterator<Item = i32>) {
-        self.over.fill(0);
-        self.cured = Profile::new(excess.enumerate().map(|(slot, excess)| {
-            self.over[slot / 64] |= u64::from(excess > 0) << (slot % 64);
-            if excess > 0 { -excess } else { NEVER }
-        }));
+    fn watch(&mut self, excess: &[i32]) {
+        self.over = Marks::new(excess.iter().map(|&excess| excess > 0));
+        self.cured =
+            Profile::new(excess.iter().map(|&excess| if excess > 0 { -excess } else { NEVER }));
     }
 
     fn cover(&mut self, graph: &mut Graph, candidates: &Groups<NodeId>) {
@@ -142,20 +139,20 @@ impl Relief {
             let benefit = this.benefit(graph, nodes);
             (benefit > 0).then(|| {
                 let cost = graph.cost_of_placing(nodes, this.to).max(0.0) + MOVE_COST / 64.0;
-                // The root favours long stretches, which later peaks get for nothing. The bits of
-                // a positive float sort as it does.
-                ((f64::from(benefit) / cost.sqrt()).to_bits(), Reverse(index))
+                // The root favours long stretches, which later peaks get for nothing.
+                f64::from(benefit) / cost.sqrt()
             })
         };
-        let indices = 0..candidates.count() as u32;
-        let mut queue: BinaryHeap<_> =
-            indices.filter_map(|index| rate(self, graph, index, &mut nodes)).collect();
-        while let Some((old_rate, Reverse(index))) = queue.pop()
-            && self.cured.highest(NEVER / 2).is_some()
+        let mut queue = Ranking::default();
+        for index in 0..candidates.count() as u32 {
+            rate(self, graph, index, &mut nodes).inspect(|&rate| queue.push(rate, index));
+        }
+        while let Some((old_rate, index)) = queue.pop()
+            && !self.over.is_empty()
         {
             let Some(rated) = rate(self, graph, index, &mut nodes) else { continue };
-            if f64::from_bits(rated.0) < STILL_THE_BEST * f64::from_bits(old_rate) {
-                queue.push(rated);
+            if rated < STILL_THE_BEST * old_rate {
+                queue.push(rated, index);
                 continue;
             }
             let value = graph.node(nodes[0]).value;
@@ -169,8 +166,10 @@ impl Relief {
                     self.take_part(graph, node);
                 }
             } else if !was_paid && is_paid(graph) {
-                let cheaper = of_value.get(value as usize).iter();
-                queue.extend(cheaper.filter_map(|&other| rate(self, graph, other, &mut nodes)));
+                for &cheaper in of_value.get(value as usize) {
+                    rate(self, graph, cheaper, &mut nodes)
+                        .inspect(|&rate| queue.push(rate, cheaper));
+                }
             }
         }
     }
@@ -252,15 +251,11 @@ impl Relief {
         if !self.target.as_mut().is_none_or(|target| try_to_add(target, graph, nodes)) {
             return false;
         }
-        let watched = || intervals(graph, nodes).flat_map(chunks_of);
-        let blamed = watched().find_map(|(index, bits)| {
-            let over = self.over[index] & bits;
-            (over != 0).then(|| index as Slot * 64 + over.trailing_zeros())
-        });
+        let blamed = intervals(graph, nodes).find_map(|interval| self.over.first(interval));
         add(&mut self.excess, graph, nodes, -1);
         add(&mut self.cured, graph, nodes, 1);
         while let Some(slot) = self.cured.highest(0) {
-            self.over[slot as usize / 64] &= !(1 << (slot % 64));
+            self.over.remove(slot);
             self.cured.add(Interval { start: slot, end: slot + 1 }, NEVER);
         }
         graph.set_place(nodes, self.to, blamed.map(|slot| (self.cause, slot)));
@@ -284,7 +279,8 @@ impl Relief {
     fn take_part(&mut self, graph: &mut Graph, mut id: NodeId) {
         let (Some(whole), Some(target)) = (graph.local_interval(id), &self.target) else { return };
         let has_room = |step: u32| target.max(Interval { start: 2 * step, end: 2 * step + 2 }) < 0;
-        let is_over = |step: u32| self.over[step as usize / 32] >> (2 * step % 64) & 3 != 0;
+        let is_over =
+            |step: u32| self.over.count(Interval { start: 2 * step, end: 2 * step + 2 }) > 0;
         let steps = whole.start.div_ceil(2)..whole.end / 2;
         let Some(middle) = steps.clone().find(|&step| is_over(step) && has_room(step)) else {
             return;
@@ -306,12 +302,7 @@ impl Relief {
 
     fn benefit(&self, graph: &Graph, nodes: &[NodeId]) -> u32 {
         graph.problem.interrupt.poll();
-        let chunks = intervals(graph, nodes).flat_map(chunks_of);
-        chunks
-            .map(|(index, bits)| self.over[index] & bits)
-            .filter(|&over| over != 0)
-            .map(u64::count_ones)
-            .sum()
+        intervals(graph, nodes).map(|interval| self.over.count(interval)).sum()
     }
 }
 

@@ -5,8 +5,8 @@
 
 use std::ops::Range;
 
-use mirscope_analysis::Loops;
-use mirscope_mir::{Function, Instruction};
+use mirscope_analysis::{ControlFlow, Loops};
+use mirscope_mir::{BlockId, Function, Instruction};
 
 pub type Step = u32;
 pub type Slot = u32;
@@ -36,12 +36,13 @@ pub struct BlockSteps {
     pub exit: Step,
     pub predecessors: Vec<u32>,
     pub depth: u8,
+    pub is_reachable: bool,
     /// Whether lanes that pass through may change their place in it.
     pub is_worth_cutting: bool,
 }
 
 impl Timeline {
-    pub fn new(function: &Function, loops: &Loops) -> Self {
+    pub fn new(function: &Function, flow: &ControlFlow, loops: &Loops) -> Self {
         let depths: Vec<u32> = function.block_ids().map(|block| loops.depth(block)).collect();
         let mut timeline =
             Self { blocks: Vec::new(), block_of: Vec::new(), instructions: Vec::new(), deepest: 0 };
@@ -73,6 +74,7 @@ impl Timeline {
                 exit,
                 predecessors: Vec::new(),
                 depth,
+                is_reachable: flow.is_reachable(BlockId(index as u32)),
                 is_worth_cutting,
             });
         }
