@@ -2,7 +2,7 @@
 
 use mirscope_mir::Function;
 use mirscope_passes::regalloc::Limits;
-use mirscope_passes::{Interrupt, Options, Pass, Release, Remark};
+use mirscope_passes::{Interrupt, Options, Outcome, Pass, Release};
 use mirscope_report::GpuChoice;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -51,7 +51,7 @@ impl Recipe {
         function: &mut Function,
         gpu: Option<GpuChoice>,
         interrupt: &Interrupt,
-    ) -> Result<Vec<Remark>, String> {
+    ) -> Result<Outcome, String> {
         if let Some(reason) = &function.provenance().partial {
             return Err(format!(
                 "{file}:{}: {reason} Passes need a whole function.",
@@ -72,16 +72,19 @@ impl Recipe {
                  take. If it is, say which GPU it is for."
             ));
         };
-        let Recipe { occupancy, vgprs, agprs, sgprs, .. } = *self;
-        let limits = Limits { occupancy, vgprs, agprs, sgprs };
         let options = Options {
             subtarget: gpu.subtarget,
             release: self.llvm,
-            limits,
+            limits: self.limits(),
             interrupt: interrupt.clone(),
         };
         mirscope_passes::run(&self.passes, function, &options)
             .map_err(|error| format!("{file}:{}: {error}", error.line))
+    }
+
+    pub fn limits(&self) -> Limits {
+        let Recipe { occupancy, vgprs, agprs, sgprs, .. } = *self;
+        Limits { occupancy, vgprs, agprs, sgprs }
     }
 
     /// "mac-fold, regalloc".

@@ -61,10 +61,10 @@ test("a result downloads, runs again with other options, and opens like an uploa
   await page.getByRole("link", { name: "Download" }).click();
   expect((await download).suggestedFilename()).toBe("gemm.regalloc.mir");
 
-  await page.getByLabel("Waves").fill("8");
+  await page.getByLabel("Waves", { exact: true }).fill("8");
   await page.getByRole("button", { name: "Run", exact: true }).click();
-  await expect(lead(page)).toContainText("to 8 waves");
-  await expect(page.getByLabel("Waves")).toHaveValue("8");
+  await expect(lead(page)).toContainText("at 8 waves");
+  await expect(page.getByLabel("Waves", { exact: true })).toHaveValue("8");
 
   await page.getByRole("link", { name: "Explore the result" }).click();
   await expect(page.getByRole("tab", { name: "Register file" })).toBeVisible();

@@ -12,7 +12,7 @@ use crate::target::Target;
 /// A comparison's two versions, read and ready to analyse. Side 0 is before, and side 1 after.
 pub struct Versions {
     pub stored: StoredComparison,
-    uploads: [Arc<Upload>; 2],
+    pub(super) uploads: [Arc<Upload>; 2],
 }
 
 impl Service {

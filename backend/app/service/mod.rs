@@ -3,6 +3,7 @@
 //! Whatever is derived lives in bounded caches in memory. They end with the process, so they never
 //! outlast the version of the analysis that filled them.
 
+mod allocation;
 mod caches;
 mod comparisons;
 mod deletion;

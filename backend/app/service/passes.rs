@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use mirscope_passes::{Interrupt, Remark};
+use mirscope_passes::{Interrupt, Outcome, Remark};
+use mirscope_report::allocation::Explained;
 
 use super::{Job, Service, Upload, UploadKey};
 use crate::error::{Error, Result};
@@ -15,6 +16,7 @@ const LONGEST_CHAIN: usize = 16;
 pub struct Origin {
     pub run: PassRun,
     pub remarks: Vec<Remark>,
+    pub allocation: Option<Explained>,
     /// With those that made its input.
     pass_count: usize,
 }
@@ -40,7 +42,7 @@ impl Service {
     }
 }
 
-fn make_result(upload: &Upload, run: PassRun, stop: &Interrupt) -> Result<Upload> {
+pub(super) fn make_result(upload: &Upload, run: PassRun, stop: &Interrupt) -> Result<Upload> {
     let earlier = upload.origin.as_ref().map_or(0, |origin| origin.pass_count);
     let pass_count = earlier + run.recipe.passes.len();
     if run.recipe.passes.is_empty() || pass_count > LONGEST_CHAIN {
@@ -54,10 +56,11 @@ fn make_result(upload: &Upload, run: PassRun, stop: &Interrupt) -> Result<Upload
     let mut target = run.target.or(upload.target);
     let gpu = input.gpu(&target.options());
     let mut function = input.function.clone();
-    let remarks = run
+    let Outcome { remarks, allocation } = run
         .recipe
         .apply(input.document.name(), &mut function, gpu, stop)
         .map_err(Error::Unusable)?;
+    let allocation = allocation.map(|it| Explained::new(&it, &function, run.recipe.limits()));
 
     // Read back, the result has the same lines and the same figures as its download.
     let stem = input.document.name().trim_end_matches(".mir");
@@ -77,6 +80,7 @@ fn make_result(upload: &Upload, run: PassRun, stop: &Interrupt) -> Result<Upload
     if result.function(0)?.gpu(&target.options()).map(|gpu| gpu.subtarget) != chosen {
         (target.mcpu, target.wave) = (chosen.map(|it| it.gpu), chosen.map(|it| it.wave_size));
     }
-    (result.target, result.origin) = (target, Some(Origin { run, remarks, pass_count }));
+    (result.target, result.origin) =
+        (target, Some(Origin { run, remarks, allocation, pass_count }));
     Ok(result)
 }

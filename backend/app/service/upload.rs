@@ -146,7 +146,12 @@ impl Upload {
                     + operands.sum::<usize>()
             });
         let remarks = self.origin.iter().flat_map(|origin| &origin.remarks);
-        text.chain(functions).chain(remarks.map(|it| size_of_val(it) + it.message.len())).sum()
+        let allocation = self.origin.iter().flat_map(|origin| &origin.allocation);
+        let placement = allocation.map(|it| it.placement.memory_estimate());
+        text.chain(functions)
+            .chain(placement)
+            .chain(remarks.map(|it| size_of_val(it) + it.message.len()))
+            .sum()
     }
 }
 

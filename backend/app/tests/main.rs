@@ -1,6 +1,7 @@
 //! Tests of the router in process, and of the binary as a user runs it.
 
 mod access;
+mod allocation;
 mod analyze;
 mod comparisons;
 mod deletion;

@@ -141,6 +141,7 @@ struct Page<'a> {
     /// The upload and the function, for one step through the passes of a dump.
     step: Option<(Id, usize)>,
     is_partial: bool,
+    is_allocation: bool,
     preview: Preview,
 }
 
@@ -207,6 +208,7 @@ fn fill_in(
         files: [before, after].map(describe),
         step,
         is_partial: [before, after].iter().any(|it| it.function.provenance().partial.is_some()),
+        is_allocation: versions.allocation().is_ok(),
         run: versions.origin().map(|origin| (origin.run.recipe.pass_names(), result)),
     })
 }

@@ -2,6 +2,7 @@
 
 mod access;
 mod admission;
+mod allocation;
 mod assets;
 mod caller;
 mod comparisons;

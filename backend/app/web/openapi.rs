@@ -157,6 +157,7 @@ impl Generators {
             "export" => self.requests.subschema_for::<super::exports::Export>().into(),
             "index" => number("The function, counted from 0 through all of the upload's files."),
             "line" => number("The line of the test on which the RUN line starts."),
+            "waves" => number("One of the `steps` of the allocation."),
             "opcode" => json!({"type": "string", "examples": ["v_mfma_f32_32x32x8_f16"]}),
             _ => json!({"type": "string"}),
         }

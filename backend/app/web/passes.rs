@@ -87,23 +87,7 @@ fn describe(function: Option<&Function>) -> Vec<Description> {
         summary: pass.summary(),
         llc_options_for_input: pass.llc_options_for_input(),
         settings: Recipe::settings_of(pass),
-        suits: function.map(|function| suits(pass, function)),
+        suits: function.map(|function| pass.suits(function)),
     };
     Pass::ALL.iter().map(describe).collect()
-}
-
-fn suits(pass: Pass, function: &Function) -> bool {
-    let instructions = || function.instructions().iter();
-    let is_generic = instructions().any(|it| function.opcode_name(it).starts_with("G_"));
-    let is_virtual =
-        instructions().any(|it| it.registers().any(|(_, it)| it.as_virtual().is_some()));
-    function.target() != mirscope_mir::Target::Other
-        && !function.provenance().is_assembly
-        && match (is_generic, is_virtual) {
-            (true, _) => pass == Pass::SelectConstants,
-            (false, true) => matches!(pass, Pass::MacFold | Pass::Regalloc),
-            (false, false) => {
-                !matches!(pass, Pass::SelectConstants | Pass::MacFold | Pass::Regalloc)
-            }
-        }
 }

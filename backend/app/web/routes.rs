@@ -1,6 +1,7 @@
 //! The table of routes. The router, the checks of access and the OpenAPI document all come from it.
 
 use mirscope_report::Report;
+use mirscope_report::allocation::{AllocationReport, Placement, StepReport};
 use mirscope_report::expected::Changes;
 use mirscope_report::explorer::{Chains, Explorer, Waits};
 use mirscope_report::layout::{LayoutCatalogue, LayoutReport};
@@ -28,6 +29,7 @@ pub(super) fn api() -> Vec<(&'static str, Vec<Route>)> {
         ("Functions", functions()),
         ("Passes", passes()),
         ("Comparisons", comparisons()),
+        ("Allocations", allocations()),
         ("Projects", projects()),
         ("Verdicts", verdicts()),
         ("Pictures and notes", sharing()),
@@ -145,6 +147,21 @@ fn comparisons() -> Vec<Route> {
         get("/api/v1/comparisons/{id}/{side}/source", comparisons::source)
             .about("One version as MIR.")
             .gives_bytes("text/plain"),
+    ]
+}
+
+fn allocations() -> Vec<Route> {
+    vec![
+        get("/api/v1/comparisons/{id}/allocation", allocation::report)
+            .about("For a run of regalloc, its traffic beside the spill floor and beside LLVM's.")
+            .query::<allocation::ReportQuery>()
+            .gives::<AllocationReport>(),
+        get("/api/v1/comparisons/{id}/allocation/registers", allocation::registers)
+            .about("Where each virtual register went, and the reason for each spill.")
+            .gives::<Placement>(),
+        get("/api/v1/comparisons/{id}/allocation/steps/{waves}", allocation::step)
+            .about("The traffic of the same run with room for this many waves. Nothing is stored.")
+            .gives::<StepReport>(),
     ]
 }
 

@@ -7,11 +7,12 @@ use mirscope_mir::{Function, Instruction, Operand};
 use crate::remark::Remarks;
 use crate::{Options, Pass, PassError, RemarkKind, edit};
 
+/// Returns, for each `S_NOP`, the index that the instruction after it had.
 pub fn run(
     function: &mut Function,
     options: &Options,
     remarks: &mut Remarks,
-) -> Result<(), PassError> {
+) -> Result<Vec<usize>, PassError> {
     let hazards = waits_to_insert(function, options.subtarget).map_err(|cause| match cause {
         NotChecked::VirtualRegisters { line } => {
             PassError::unsuitable(Pass::Hazards, line, cause.to_string())
@@ -43,8 +44,9 @@ pub fn run(
             format!("Waits {} more after line {producer}. {}", hazard.missing(), hazard.describe());
         remarks.add(RemarkKind::Changed, consumer.line(), message);
     }
+    let indices = nops.iter().map(|&(index, _)| index).collect();
     edit::insert_before(function, nops);
-    Ok(())
+    Ok(indices)
 }
 
 #[cfg(test)]

@@ -20,5 +20,5 @@ pub use error::PassError;
 pub use interrupt::Interrupt;
 pub use mac_fold::{Fold, recognize_folds};
 pub use options::{Options, Release, UnknownRelease};
-pub use pass::{Pass, UnknownPass, run};
+pub use pass::{Outcome, Pass, UnknownPass, run};
 pub use remark::{Remark, RemarkKind};

@@ -3,32 +3,55 @@
 use std::fmt;
 use std::str::FromStr;
 
+use mirscope_amdgpu::OpcodeFlags;
 use mirscope_mir::{Function, Target};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::regalloc::Allocation;
 use crate::remark::Remarks;
 use crate::{Options, PassError, Remark, hazards, mac_fold, regalloc, select_constants};
+
+/// What a chain of passes has to say.
+#[derive(Debug, Default)]
+pub struct Outcome {
+    pub remarks: Vec<Remark>,
+    /// If `regalloc` was among them and had something to do.
+    pub allocation: Option<Allocation>,
+}
 
 /// Runs `passes` in order. After an error, `function` may be half changed.
 pub fn run(
     passes: &[Pass],
     function: &mut Function,
     options: &Options,
-) -> Result<Vec<Remark>, PassError> {
-    let mut all_remarks = Vec::new();
+) -> Result<Outcome, PassError> {
+    let mut outcome = Outcome::default();
     for &pass in passes {
         check_understood(pass, function)?;
         let mut remarks = Remarks::new(pass);
-        options.interrupt.watch(pass, function.line(), || match pass {
-            Pass::SelectConstants => select_constants::run(function, options, &mut remarks),
-            Pass::MacFold => mac_fold::run(function, options, &mut remarks),
-            Pass::Regalloc => regalloc::run(function, options, &mut remarks),
-            Pass::Hazards => hazards::run(function, options, &mut remarks),
+        options.interrupt.watch(pass, function.line(), || {
+            match pass {
+                Pass::SelectConstants => select_constants::run(function, options, &mut remarks)?,
+                Pass::MacFold => mac_fold::run(function, options, &mut remarks)?,
+                Pass::Regalloc => {
+                    // Code that was allocated before is not ours to explain.
+                    let is_ours = !function.is_allocated();
+                    let allocation = regalloc::run(function, options, &mut remarks)?;
+                    outcome.allocation = is_ours.then_some(allocation);
+                }
+                Pass::Hazards => {
+                    let indices = hazards::run(function, options, &mut remarks)?;
+                    if let Some(allocation) = &mut outcome.allocation {
+                        allocation.explanation.make_room(&indices);
+                    }
+                }
+            }
+            Ok(())
         })?;
-        all_remarks.extend(remarks.in_line_order());
+        outcome.remarks.extend(remarks.in_line_order());
     }
-    Ok(all_remarks)
+    Ok(outcome)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
@@ -77,6 +100,17 @@ impl Pass {
             Self::Regalloc => "-stop-before=greedy",
             Self::Hazards => "-stop-before=post-RA-hazard-rec",
         }
+    }
+
+    /// Whether `function` is at the stage that the pass works on.
+    pub fn suits(self, function: &Function) -> bool {
+        let is_generic = function.instructions().iter().any(|it| it.has(OpcodeFlags::GENERIC));
+        let is_at_stage = match self {
+            Self::SelectConstants => is_generic,
+            Self::MacFold | Self::Regalloc => !is_generic && !function.is_allocated(),
+            Self::Hazards => !is_generic && function.is_allocated(),
+        };
+        is_at_stage && function.target() != Target::Other && !function.provenance().is_assembly
     }
 
     fn names() -> String {

@@ -17,7 +17,7 @@ pub fn try_pass(
     body: &str,
 ) -> Result<(Function, Vec<Remark>), PassError> {
     let mut function = read_body(body).functions.remove(0);
-    let remarks = run(&[pass], &mut function, options)?;
+    let remarks = run(&[pass], &mut function, options)?.remarks;
     Ok((function, remarks))
 }
 

@@ -59,13 +59,13 @@ fn tried(part: &Function, subtarget: Subtarget) -> Vec<(u32, String)> {
         return Vec::new();
     }
     let mut folded = part.clone();
-    let remarks = mirscope_passes::run(&[Pass::MacFold], &mut folded, &Options::new(subtarget));
+    let outcome = mirscope_passes::run(&[Pass::MacFold], &mut folded, &Options::new(subtarget));
     let multiplies = |line: u32| {
         let code = part.instructions();
         let found = code.get(code.partition_point(|it| it.line() < line));
         found.is_some_and(|it| part.opcode_name(it).contains("MAC_"))
     };
-    (remarks.into_iter().flatten())
+    (outcome.into_iter().flat_map(|outcome| outcome.remarks))
         .filter(|remark| remark.kind == RemarkKind::Changed && multiplies(remark.line))
         .map(|it| (it.line, format!("By these lines alone, mac-fold says: {}", it.message)))
         .collect()

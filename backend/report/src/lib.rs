@@ -1,5 +1,6 @@
 //! Summaries and charts of what mirscope's analyses find.
 
+pub mod allocation;
 pub mod builds;
 pub mod chart;
 pub mod comparison;

@@ -57,7 +57,7 @@ pub fn run_ours(
     let mut module = mirscope_mir::read(text);
     let mut tally = Tally { functions: module.functions.len(), ..Tally::default() };
     for function in &mut module.functions {
-        let remarks = mirscope_passes::run(&[pass], function, options)?;
+        let remarks = mirscope_passes::run(&[pass], function, options)?.remarks;
         tally.remarks += remarks.len();
         tally.changes += remarks.iter().filter(|remark| remark.kind == RemarkKind::Changed).count();
     }

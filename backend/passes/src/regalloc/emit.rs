@@ -1,6 +1,7 @@
 //! Turns moves into instructions.
 
 use mirscope_amdgpu::{Opcode, PhysicalRegister, RegisterFile};
+use mirscope_analysis::Point;
 use mirscope_mir::{Function, Instruction, Operand, OperandKind, RegisterFlags, Span, StackSlot};
 use rustc_hash::FxHashMap;
 
@@ -40,6 +41,10 @@ impl<'a> Emitter<'a> {
         self.block.push(instruction);
         self.origins.push(origin);
         self.open_copy = None;
+    }
+
+    pub fn next_point(&self) -> Point {
+        Point::before(self.origins.len())
     }
 
     pub fn take_block(&mut self) -> Vec<Instruction> {

@@ -1,47 +1,49 @@
-//! What an allocation did and why, in the input's terms.
+//! What an allocation did and why.
 
-use mirscope_amdgpu::{Opcode, RegisterCounts, RegisterFile};
-use mirscope_mir::{Function, VirtualId};
+use mirscope_amdgpu::{RegisterCounts, RegisterFile};
+use mirscope_analysis::Point;
+use mirscope_mir::VirtualId;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::assign::{Stuck, Supply};
-use super::floor::spill_floor;
-use super::graph::{Content, Graph, NodeId};
-use super::machine::Machine;
-use super::problem::{Owner, Place};
-use super::register_set::register_at;
-use super::round::Solution;
-use super::timeline::Interval;
-
-/// Instructions are counted in the function as it was allocated, after lowering.
-#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
+/// Registers are those of [`super::Allocation::lowered`]. Points and instructions are the result's.
+#[derive(Clone, Debug, Default)]
 pub struct Explanation {
     /// The limits that it worked within.
     pub limits: RegisterCounts,
     /// An estimate of the spill traffic that these limits make unavoidable.
     pub spill_floor: u64,
-    /// Where each lane of each virtual register is over time, by register, lane and time. A copy
-    /// that shares the lanes of its source while both are live is listed under one of the two.
+    /// Where each lane of each virtual register is over time, by register, lane and time.
     pub stays: Vec<Stay>,
+    /// The registers that have no stays of their own.
+    pub guests: Vec<Guest>,
     /// Each value that had to leave its file, in the order of the instructions to blame.
     pub spills: Vec<Spill>,
 }
 
-/// One 32-bit lane in one place.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+/// One 32-bit lane in one place, from `start` up to `end`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Stay {
-    #[serde(skip)]
     pub register: VirtualId,
     pub lane: u8,
-    /// The indices of the first and the last instruction at which it is there.
-    pub first: u32,
-    pub last: u32,
+    pub start: Point,
+    pub end: Point,
     pub location: Location,
+    pub arrival: Arrival,
+    /// Why it is not in its own file, and the instruction at which there was no room for it.
+    pub reason: Option<(Cause, u32)>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
+/// One side of a copy, which shares the lanes of the other while both are live.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Guest {
+    pub register: VirtualId,
+    pub host: VirtualId,
+    /// The lane of the host at which it starts.
+    pub lane: u8,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Location {
     /// The two halves of `vcc` are numbers 0 and 1 of the special file.
     Register(RegisterFile, u16),
@@ -55,16 +57,33 @@ pub enum Location {
     Recomputed,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+/// How a lane came to be where it is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Arrival {
+    /// It is defined here, or live into the block.
+    Start,
+    /// It moves from one register to another.
+    Split,
+    /// It is stored.
+    Spill,
+    /// It gives up its register without a store: it was stored before, or will be made again.
+    Release,
+    Reload,
+    /// It is made again, as a constant or from its sources.
+    Remake,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Spill {
-    #[serde(skip)]
     pub register: VirtualId,
     /// A bit for each of its 32-bit lanes that went.
     pub lanes: u32,
     pub refuge: Refuge,
     pub cause: Cause,
-    /// The index of the instruction at which there was no room for it.
+    /// The first instruction at which there was no room for it, and its line in the input.
     pub instruction: u32,
+    pub line: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
@@ -87,108 +106,20 @@ pub enum Cause {
     Fragmentation,
 }
 
-/// Why there is no allocation.
-pub enum Impossible {
-    Operands { instruction: u32, file: RegisterFile, needed: u32, available: u32 },
-    NoHolder { sgprs: u32, vgprs: u32 },
-}
-
 impl Explanation {
-    pub(super) fn add(&mut self, solution: &Solution) {
-        let (graph, problem) = (&solution.graph, solution.graph.problem);
-        let mut stays: Vec<(u32, Interval, Location)> = Vec::new();
-        let mut spills = Vec::new();
-        for (id, node) in (0..).zip(&graph.nodes) {
-            let Owner::Virtual(register, lane) = problem.lanes[node.lane as usize].owner else {
-                continue;
-            };
-            let Some(location) = location(solution, id) else { continue };
-            stays.extend(node.intervals.iter().map(|&interval| (node.lane, interval, location)));
-            let refuge = match location {
-                Location::Register(..) => Refuge::OtherFile,
-                Location::Scratch(_) => Refuge::Scratch,
-                Location::VgprLane(_) => Refuge::VgprLane,
-                Location::Constant(_) | Location::Recomputed => continue,
-            };
-            if let Some((cause, slot)) = node.cause {
-                let instruction = problem.timeline.instruction_at(slot);
-                spills.push(Spill { register, lanes: 1 << lane, refuge, cause, instruction });
+    /// Follows a later pass that put one new instruction before each of the sorted `indices`.
+    pub(crate) fn make_room(&mut self, indices: &[usize]) {
+        let added = |index: usize| indices.partition_point(|&before| before <= index) as u32;
+        for stay in &mut self.stays {
+            for point in [&mut stay.start, &mut stay.end] {
+                // What lies before an instruction also lies before its new neighbours.
+                let last_passed = (point.0 as usize).checked_sub(1).map(|point| point / 2);
+                point.0 += 2 * last_passed.map_or(0, added);
             }
+            stay.reason.iter_mut().for_each(|(_, index)| *index += added(*index as usize));
         }
-        stays.sort_by_key(|&(lane, interval, _)| (lane, interval.start));
-        stays.dedup_by(|next, stay| {
-            let continues = (stay.0, stay.1.end, stay.2) == (next.0, next.1.start, next.2);
-            if continues {
-                stay.1.end = next.1.end;
-            }
-            continues
-        });
-        for (lane, interval, location) in stays {
-            if let Owner::Virtual(register, lane) = problem.lanes[lane as usize].owner {
-                let [first, last] = [interval.start, interval.end - 1]
-                    .map(|slot| problem.timeline.instruction_at(slot));
-                self.stays.push(Stay { register, lane, first: first.min(last), last, location });
-            }
-        }
-        spills.sort_by_key(|spill| (spill.register, spill.refuge, spill.cause, spill.instruction));
-        spills.dedup_by(|next, spill| {
-            let is_same = (spill.register, spill.refuge, spill.cause)
-                == (next.register, next.refuge, next.cause);
-            spill.lanes |= if is_same { next.lanes } else { 0 };
-            is_same
-        });
-        self.spills.extend(spills);
-        self.spills.sort_by_key(|spill| spill.instruction);
-    }
-
-    /// `graph` has the vector lanes as they were before any of them was spilled.
-    pub(super) fn add_budget(&mut self, graph: &Graph, machine: &Machine, [vgpr, agpr]: [u32; 2]) {
-        self.limits = RegisterCounts { sgpr: machine.limits.sgpr, vgpr, agpr };
-        self.spill_floor =
-            spill_floor(graph, machine.supply(RegisterFile::Vgpr, [vgpr, agpr]).allowed);
-    }
-}
-
-fn location(solution: &Solution, id: NodeId) -> Option<Location> {
-    let node = solution.graph.node(id);
-    let family = solution.graph.problem.family;
-    match (family.file(node.place), node.content) {
-        (Some(file), _) => {
-            let register = register_at(file, node.register?, 1);
-            Some(Location::Register(register.file(), register.index()))
-        }
-        (None, Content::Undefined) => None,
-        (None, Content::Constant(value)) => Some(Location::Constant(value)),
-        (None, Content::Unknown) if !solution.transfers.needs_slot[id as usize] => {
-            Some(Location::Recomputed)
-        }
-        (None, Content::Unknown) => {
-            let slot = *solution.transfers.slots.get(&node.value)?;
-            let is_scalar = family.file(Place::Main) == Some(RegisterFile::Sgpr);
-            Some(if is_scalar { Location::VgprLane(slot) } else { Location::Scratch(slot) })
-        }
-    }
-}
-
-impl Impossible {
-    pub(super) fn opcode(&self, function: &Function) -> Option<Opcode> {
-        let &Self::Operands { instruction, .. } = self else { return None };
-        function.instructions().get(instruction as usize)?.opcode()
-    }
-
-    pub(super) fn new(graph: &Graph, supply: Supply, Stuck(slot, place): Stuck) -> Self {
-        let problem = graph.problem;
-        let mut needs = graph.pressure(|node| node.pinned && node.files[place as usize]);
-        for (slot, clobbered) in &problem.clobbers {
-            needs[*slot as usize] +=
-                (clobbered[place as usize] & supply.allowed[place as usize]).len() as i32;
-        }
-        let both = needs.iter().skip(slot as usize & !1).take(2);
-        Self::Operands {
-            instruction: problem.timeline.instruction_at(slot),
-            file: problem.family.file(place).unwrap_or(RegisterFile::Vgpr),
-            needed: both.copied().max().unwrap_or(0) as u32,
-            available: supply.allowed[place as usize].len(),
+        for spill in &mut self.spills {
+            spill.instruction += added(spill.instruction as usize);
         }
     }
 }

@@ -64,6 +64,8 @@ mod gather;
 #[cfg(any(test, feature = "generator"))]
 pub mod generator;
 mod graph;
+mod impossible;
+mod journal;
 mod lower;
 mod machine;
 mod marks;
@@ -97,8 +99,9 @@ use crate::remark::Remarks;
 use crate::{Options, Pass, PassError};
 use aliases::Aliases;
 use exec::ExecFacts;
-pub use explanation::{Cause, Explanation, Location, Refuge, Spill, Stay};
+pub use explanation::{Arrival, Cause, Explanation, Guest, Location, Refuge, Spill, Stay};
 use gather::Input;
+use journal::Journal;
 use machine::Machine;
 use timeline::Timeline;
 pub use traffic::Traffic;
@@ -122,7 +125,7 @@ pub struct Limits {
 pub struct Allocation {
     /// The function that was allocated: the input, after PHIs and ties were lowered.
     pub lowered: Function,
-    /// For each instruction of the result, the index of the one in `lowered` that it is.
+    /// For each instruction as the allocator left it, the index of the one in `lowered` that it is.
     pub origins: Vec<Option<u32>>,
     pub explanation: Explanation,
 }
@@ -154,15 +157,18 @@ fn allocate_and_check(function: &mut Function, options: &Options) -> Result<Allo
         };
         let input =
             Input { function, timeline: &timeline, exec: &exec, aliases: &aliases, interrupt };
-        let mut explanation = Explanation::default();
+        let mut journal = Journal::default();
         let aims_higher = options.limits.occupancy.is_none();
-        match rounds::allocate_families(input, &mut machine, aims_higher, &mut explanation) {
+        match rounds::allocate_families(input, &mut machine, aims_higher, &mut journal) {
             Ok(edits) => {
                 let lowered = function.clone();
-                let origins = edits.apply(function, &timeline, &machine, interrupt);
+                let landmarks = edits.apply(function, &timeline, &machine, interrupt);
                 flags::recompute(function, &flow, &machine, interrupt);
-                checker::check(&lowered, function, &origins, options)?;
-                return Ok(Allocation { lowered, origins, explanation });
+                checker::check(&lowered, function, &landmarks.origins, options)?;
+                let (timeline, exec, aliases) = (&timeline, &exec, &aliases);
+                let input = Input { function: &lowered, timeline, exec, aliases, interrupt };
+                let explanation = journal.finish(input, &landmarks);
+                return Ok(Allocation { lowered, origins: landmarks.origins, explanation });
             }
             Err(impossible) => {
                 let is_new =
@@ -180,8 +186,8 @@ pub(crate) fn run(
     function: &mut Function,
     options: &Options,
     remarks: &mut Remarks,
-) -> Result<(), PassError> {
+) -> Result<Allocation, PassError> {
     let allocation = allocate(function, options)?;
     remarks::describe(&allocation, remarks);
-    Ok(())
+    Ok(allocation)
 }

@@ -37,7 +37,7 @@ pub struct Problem<'a> {
     pub same_file: Vec<(u32, u32)>,
     /// What each call overwrites, in each file.
     pub clobbers: Vec<(Slot, [RegisterSet; 2])>,
-    /// The instructions whose work the round takes over.
+    /// The instructions whose work the round takes over, in order.
     pub replaced: Vec<u32>,
     /// The result operands of the instructions that could run again anywhere. Their operands are
     /// single lanes of this family.
@@ -45,7 +45,7 @@ pub struct Problem<'a> {
 }
 
 /// Where a value is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Place {
     /// In an SGPR in the scalar round, and otherwise in a VGPR.
     Main,

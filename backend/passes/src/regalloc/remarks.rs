@@ -3,24 +3,20 @@
 use mirscope_mir::Function;
 
 use super::Allocation;
-use super::explanation::{Cause, Impossible, Refuge, Spill};
+use super::explanation::{Cause, Refuge, Spill};
+use super::impossible::Impossible;
 use crate::remark::Remarks;
 use crate::{Pass, PassError, RemarkKind};
 
 pub fn describe(allocation: &Allocation, remarks: &mut Remarks) {
-    let function = &allocation.lowered;
     for spill in &allocation.explanation.spills {
-        remarks.add(
-            RemarkKind::Changed,
-            line_of(function, spill.instruction),
-            spill.describe(function),
-        );
+        remarks.add(RemarkKind::Changed, spill.line, spill.describe(&allocation.lowered));
     }
 }
 
 impl Spill {
     /// A sentence about the instruction to blame. `function` is [`Allocation::lowered`].
-    pub fn describe(&self, function: &Function) -> String {
+    fn describe(&self, function: &Function) -> String {
         let name = function.virtual_name(self.register);
         let all =
             function.virtual_register(self.register).bits().map_or(1, |bits| bits.div_ceil(32));
@@ -76,7 +72,7 @@ pub fn refusal(function: &Function, impossible: &Impossible) -> PassError {
     }
 }
 
-fn line_of(function: &Function, instruction: u32) -> u32 {
+pub fn line_of(function: &Function, instruction: u32) -> u32 {
     function
         .instructions()
         .get(instruction as usize)

@@ -1,6 +1,7 @@
 //! Writes the decisions of all rounds into the function.
 
 use mirscope_amdgpu::{OpcodeFlags, OperandName, PhysicalRegister, RegisterFile};
+use mirscope_analysis::Point;
 use mirscope_mir::{Function, Instruction, Register, RegisterFlags};
 use rustc_hash::FxHashSet;
 
@@ -13,7 +14,7 @@ use super::register_set::{RegisterSet, register_at};
 use super::round::Solution;
 use super::sequence::Move;
 use super::shapes::moved_constant;
-use super::timeline::{Step, Timeline};
+use super::timeline::{Slot, Step, Timeline};
 use super::transfers::Spot;
 use crate::Interrupt;
 
@@ -29,6 +30,24 @@ pub struct Edits {
     pub sgpr_holders: Vec<u16>,
     /// Those, and the VGPRs of whole-wave values.
     pub whole_wave: RegisterSet,
+}
+
+/// Where the input's slots and the rounds' moves are in the result.
+pub struct Landmarks {
+    /// For each instruction of the result, the index of the input's that it is.
+    pub origins: Vec<Option<u32>>,
+    /// For each slot, and for the end. An even one lies before the code that its step is given.
+    pub points: Vec<Point>,
+    /// The instruction that does each move, in the order in which they were added.
+    pub moves: Vec<u32>,
+}
+
+impl Landmarks {
+    /// The instruction that the step of `slot` has become, or else one beside its place.
+    pub fn instruction(&self, slot: Slot) -> u32 {
+        let index = self.points[slot as usize | 1].instruction();
+        index.min(self.origins.len().saturating_sub(1)) as u32
+    }
 }
 
 enum Insertion {
@@ -103,14 +122,13 @@ impl Edits {
         self.sgpr_slots = first_slot + sgprs.len();
     }
 
-    /// Returns, for each new instruction, the index of the old one that it is.
     pub fn apply(
         mut self,
         function: &mut Function,
         timeline: &Timeline,
         machine: &Machine,
         interrupt: &Interrupt,
-    ) -> Vec<Option<u32>> {
+    ) -> Landmarks {
         for &(instruction, index, register) in &self.registers {
             set_register(
                 function.instruction_mut(instruction as usize),
@@ -119,24 +137,32 @@ impl Edits {
                 machine.is_ordinary(register),
             );
         }
-        self.insertions.sort_by_key(|&(step, _)| step);
-        let mut insertions = std::mem::take(&mut self.insertions).into_iter().peekable();
+        let mut insertions: Vec<_> = self.insertions.drain(..).enumerate().collect();
+        insertions.sort_by_key(|&(_, (step, _))| step);
+        let (mut points, mut moves) = (Vec::new(), vec![0; insertions.len()]);
+        let mut insertions = insertions.into_iter().peekable();
         let mut blocks = function.take_code();
         let mut emitter = Emitter::new(function, machine, &self.sgpr_holders);
         let saves = self.saved.iter().map(|&(from, to)| Move { step: 0, from, to, swaps: false });
         let restores = saves.clone().map(|save| Move { from: save.to, to: save.from, ..save });
         let mut insert_up_to = |step: Step, origin: Option<&Instruction>, emitter: &mut Emitter| {
-            while let Some((_, insertion)) = insertions.next_if(|&(due, _)| due <= step) {
+            let start = emitter.next_point();
+            while let Some((index, (_, insertion))) =
+                insertions.next_if(|&(_, (due, _))| due <= step)
+            {
                 match insertion {
                     Insertion::Move(family, each) => emitter.emit(family, each, origin),
                     Insertion::Repeat(index, instruction) => {
                         emitter.push(*instruction, Some(index))
                     }
                 }
+                moves[index] = emitter.origins.len().saturating_sub(1) as u32;
             }
+            [start, emitter.next_point()]
         };
         let mut indices = 0..;
         for (block, steps) in blocks.iter_mut().zip(&timeline.blocks) {
+            points.extend([emitter.next_point(); 2]);
             if steps.entry == 0 {
                 emitter.define_holders();
                 saves.clone().for_each(|save| emitter.emit(Family::Scalar, save, block.first()));
@@ -145,8 +171,9 @@ impl Edits {
             let mut step = steps.entry + 1;
             for (mut instruction, index) in block.drain(..).zip(&mut indices) {
                 interrupt.poll();
-                if timeline.instructions[step as usize].start == index {
-                    insert_up_to(step, Some(&instruction), &mut emitter);
+                let starts_step = timeline.instructions[step as usize].start == index;
+                if starts_step {
+                    points.extend(insert_up_to(step, Some(&instruction), &mut emitter));
                     step += 1;
                 }
                 if instruction.has(OpcodeFlags::RETURN) {
@@ -155,17 +182,21 @@ impl Edits {
                         .for_each(|each| emitter.emit(Family::Scalar, each, Some(&instruction)));
                 }
                 if !self.dropped[index as usize] {
+                    if let Some(results) = points.last_mut().filter(|_| starts_step) {
+                        *results = Point::after(emitter.origins.len());
+                    }
                     finish(&mut instruction);
                     emitter.push(instruction, Some(index));
                 }
             }
-            insert_up_to(steps.exit, last.as_ref(), &mut emitter);
+            points.extend(insert_up_to(steps.exit, last.as_ref(), &mut emitter));
             *block = emitter.take_block();
         }
+        points.push(emitter.next_point());
         let origins = emitter.origins;
         function.set_code(blocks);
         self.describe_in_header(function);
-        origins
+        Landmarks { origins, points, moves }
     }
 
     fn describe_in_header(&self, function: &mut Function) {

@@ -3,9 +3,10 @@
 use mirscope_amdgpu::{OpcodeFlags, RegisterCounts, RegisterFile};
 use mirscope_mir::Function;
 
-use super::explanation::{Explanation, Impossible};
 use super::gather::{Input, gather};
 use super::graph::Graph;
+use super::impossible::Impossible;
+use super::journal::Journal;
 use super::machine::{Machine, preserved};
 use super::problem::{Family, Place, Problem};
 use super::register_set::{RegisterSet, VCC};
@@ -20,7 +21,7 @@ pub fn allocate_families(
     input: Input,
     machine: &mut Machine,
     aims_higher: bool,
-    explanation: &mut Explanation,
+    journal: &mut Journal,
 ) -> Result<Edits, Impossible> {
     let Input { function, exec, .. } = input;
     let mut edits = Edits::new(function);
@@ -31,7 +32,7 @@ pub fn allocate_families(
     let solution =
         solve(&graph, supply, false).map_err(|stuck| Impossible::new(&graph, supply, stuck))?;
     edits.add(function, &solution);
-    explanation.add(&solution);
+    journal.add(&solution);
     let written = written_registers(function, RegisterFile::Sgpr) | taken(&solution, Place::Main);
     edits.save_for_caller(
         written & machine.callee_saved(RegisterFile::Sgpr),
@@ -59,7 +60,7 @@ pub fn allocate_families(
         let solution =
             solve(&graph, supply, false).map_err(|stuck| Impossible::new(&graph, supply, stuck))?;
         edits.add(function, &solution);
-        explanation.add(&solution);
+        journal.add(&solution);
         edits.whole_wave |= taken(&solution, Place::Main);
     }
     machine.reserve(RegisterFile::Vgpr, edits.whole_wave);
@@ -70,8 +71,8 @@ pub fn allocate_families(
     let (solution, counts) =
         solve_vectors(&graph, machine, aims_higher.then_some(sgprs), edits.whole_wave)?;
     edits.add(function, &solution);
-    explanation.add(&solution);
-    explanation.add_budget(&graph, machine, counts);
+    journal.add(&solution);
+    journal.add_budget(&graph, machine, counts);
     Ok(edits)
 }
 

@@ -1,5 +1,5 @@
 use mirscope_amdgpu::{Opcode, RegisterFile, WaveSize};
-use mirscope_analysis::Analysis;
+use mirscope_analysis::{Analysis, Point};
 use mirscope_mir::{Function, read_body};
 
 use super::*;
@@ -222,9 +222,66 @@ fn the_explanation_follows_a_lane_into_scratch_and_back() {
     let body = format!("S_NOP 0, implicit-def %0:vgpr_32\n{}\nS_ENDPGM 0, implicit %0", squeeze(2));
     let stays = within("gfx900", [2, 0], &body).explanation.stays;
     let locations: Vec<_> =
-        stays.iter().take(3).map(|stay| (stay.first, stay.last, stay.location)).collect();
+        stays.iter().take(3).map(|it| (it.start.0, it.end.0, it.location, it.arrival)).collect();
     let register = Location::Register(RegisterFile::Vgpr, 0);
-    assert_eq!(locations, [(0, 0, register), (1, 2, Location::Scratch(0)), (3, 3, register)]);
+    assert_eq!(
+        locations,
+        [
+            (1, 3, register, Arrival::Start),
+            (3, 9, Location::Scratch(0), Arrival::Spill),
+            (9, 11, register, Arrival::Reload)
+        ]
+    );
+}
+
+/// The judge is the result itself: what it reads has to be where the explanation says.
+#[test]
+fn the_explanation_has_each_source_in_the_register_that_the_result_reads() {
+    let mut sources = 0;
+    for seed in 0..40 {
+        let sample = generator::generate(seed, 30);
+        let mut function = mirscope_mir::read(sample.text.as_str()).functions.remove(0);
+        let Ok(allocation) = allocate(&mut function, &sample.options) else { continue };
+        let Allocation { lowered, origins, explanation } = &allocation;
+        for (index, (after, origin)) in function.instructions().iter().zip(origins).enumerate() {
+            let Some(origin) = origin else { continue };
+            for (position, old) in lowered.instructions()[*origin as usize].registers() {
+                let Some(id) = old.as_virtual().filter(|_| old.reads() && !old.is_def()) else {
+                    continue;
+                };
+                let new = after.operands()[position].as_register().unwrap().as_physical().unwrap();
+                let (lane, point) =
+                    (old.sub_register.map_or(0, |it| it.index()), Point::before(index));
+                let is_it = |it: &&Stay| {
+                    (it.register, it.lane) == (id, lane) && (it.start..it.end).contains(&point)
+                };
+                let found: Vec<_> =
+                    explanation.stays.iter().filter(is_it).map(|it| it.location).collect();
+                assert_eq!(
+                    found,
+                    [Location::Register(new.file(), new.index())],
+                    "seed {seed}, {index}"
+                );
+                sources += 1;
+            }
+        }
+    }
+    assert!(sources > 2000);
+}
+
+#[test]
+fn the_explanation_makes_room_for_the_waits_of_a_later_pass() {
+    let body = "%0:areg_128 = V_MFMA_F32_16X16X4F32_e64 undef %2:vgpr_32, undef %2, 0, 0, 0, 0
+                %1:vgpr_32 = V_ACCVGPR_READ_B32_e64 %0.sub0
+                S_ENDPGM 0, implicit %1";
+    let mut function = read_body(body).functions.remove(0);
+    let outcome = crate::run(&[Pass::Regalloc, Pass::Hazards], &mut function, &options("gfx908"));
+    let Allocation { lowered, explanation, .. } = outcome.unwrap().allocation.unwrap();
+    let stay =
+        explanation.stays.iter().find(|it| lowered.virtual_name(it.register) == "%1").unwrap();
+    assert!(function.instructions()[1].is(Opcode::S_NOP));
+    assert!(function.instructions()[stay.start.instruction()].is(Opcode::V_ACCVGPR_READ_B32_e64));
+    assert!(function.instructions()[stay.end.instruction()].is(Opcode::S_ENDPGM));
 }
 
 #[test]

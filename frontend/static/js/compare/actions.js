@@ -1,41 +1,51 @@
 /** Asks the service for a comparison, and goes to it. */
 
-import { request } from "../api.js";
+import { request, upload } from "../api.js";
 import { element, fill } from "../draw/dom.js";
 
 /** @import { Pass, Recipe } from "./types.js" */
+
+/** @typedef {{upload: string, function?: number}} Choice A function of an upload. */
 
 /** Says that a request is under way, and why it failed if it does. */
 export class Launcher {
   status = element("p", { role: "status", hidden: true });
   #latest = 0;
 
-  constructor() {
-    // Going back brings the page as it was left.
-    addEventListener("pageshow", (event) => event.persisted && this.#show("", ""));
-  }
-
   /**
    * @param {string} doing
-   * @param {() => Promise<{id: string}>} create
+   * @param {() => Promise<() => void>} work gives what to do then, unless a later attempt has begun
    */
-  async launch(doing, create) {
+  async attempt(doing, work) {
     const mine = ++this.#latest;
     this.#show("notice", `${doing}…`);
     try {
-      const { id } = await create();
-      if (mine === this.#latest) location.assign(`/c/${id}`);
+      const finish = await work();
+      if (mine !== this.#latest) return;
+      this.#show("", "");
+      finish();
     } catch (error) {
       if (mine === this.#latest) this.#show("notice error", /** @type {Error} */ (error).message);
     }
   }
 
   /**
+   * @param {string} doing
+   * @param {() => Promise<{id: string}>} create
+   */
+  launch(doing, create, fragment = "") {
+    this.attempt(doing, async () => {
+      const { id } = await create();
+      return () => location.assign(`/c/${id}${fragment}`);
+    });
+  }
+
+  /**
    * @param {string} path
    * @param {Recipe} recipe
    */
-  run(path, recipe) {
-    this.launch(`Running ${recipe.passes.join(", ")}`, () => request(path, recipe));
+  run(path, recipe, fragment = "") {
+    this.launch(`Running ${recipe.passes.join(", ")}`, () => request(path, recipe), fragment);
   }
 
   /**
@@ -99,4 +109,46 @@ export function passForm(passes, initial, run) {
     });
   };
   return form;
+}
+
+/**
+ * A form to name another function, by a file or by the link of an upload.
+ * @param {string} label of the field for the link
+ * @param {string} action
+ * @param {(choose: () => Promise<Choice>) => void} use
+ */
+export function otherVersionForm(label, action, use) {
+  const picker = element("input", { type: "file", hidden: true });
+  picker.onchange = () => {
+    const files = [...(picker.files ?? [])];
+    picker.value = "";
+    if (files.length > 0) use(async () => ({ upload: (await upload(files)).id }));
+  };
+  const link = element("input", {
+    required: true,
+    placeholder: "or paste the link of an upload",
+    ariaLabel: label,
+  });
+  const pick = element(
+    "button",
+    { type: "button", onclick: () => picker.click() },
+    "Choose a file",
+  );
+  const form = element("form", "other-version", pick, picker, link, element("button", {}, action));
+  form.onsubmit = (event) => {
+    event.preventDefault();
+    use(async () => readLink(link.value));
+  };
+  return form;
+}
+
+/**
+ * @param {string} link
+ * @returns {Choice}
+ */
+function readLink(link) {
+  const upload = /\/u\/(\w+)/.exec(link)?.[1];
+  if (!upload) throw new Error("That is not the link of an upload. One has /u/ and an id in it.");
+  const index = /[?&]fn=(\d+)/.exec(link)?.[1];
+  return { upload, function: index === undefined ? undefined : Number(index) };
 }

@@ -10,6 +10,7 @@ import { SIDES } from "./types.js";
 
 export class Diff {
   #marks;
+  #instructionRows;
 
   /**
    * @param {Comparison} data
@@ -28,6 +29,9 @@ export class Diff {
     const major = this.#startsOfRuns(false);
     /** The first row of each run of rows that differ. */
     this.changeStarts = major.length > 0 ? major : this.#startsOfRuns(true);
+    this.#instructionRows = data.rows.lines.map((lines) =>
+      [...lines.keys()].filter((row) => lines[row] !== null && !this.labels.has(row)),
+    );
     /** On these, the explorer's views draw both versions along one axis. */
     this.models = SIDES.map((side) => new Model(this.#alongRows(side)));
   }
@@ -54,6 +58,24 @@ export class Diff {
   addNote(row, label, message) {
     const others = this.remarks.get(row) ?? [];
     this.remarks.set(row, [...others, { row, pass: label, kind: "note", message }]);
+  }
+
+  /**
+   * The row of one of a version's instructions. Past its last one, that is the end.
+   * @param {number} side
+   * @param {number} instruction
+   */
+  rowOf(side, instruction) {
+    return this.#instructionRows[side][instruction] ?? this.length;
+  }
+
+  /**
+   * A point of a version, as a point along the rows.
+   * @param {number} side
+   * @param {number} point
+   */
+  pointOf(side, point) {
+    return 2 * this.rowOf(side, point >> 1) + (point & 1);
   }
 
   /**
@@ -103,8 +125,6 @@ export class Diff {
   #alongRows(side) {
     const version = this.versions[side];
     /** @type {number[]} */
-    const instructionRows = [];
-    /** @type {number[]} */
     const blockRows = [];
     /** @type {number[]} */
     const line = [];
@@ -115,16 +135,19 @@ export class Diff {
         return this.#text(1 - side, row);
       }
       const isLabel = this.labels.has(row);
-      (isLabel ? blockRows : instructionRows).push(row);
+      if (isLabel) blockRows.push(row);
       line.push((isLabel ? version.blocks : version.code).line[index]);
       return this.#text(side, row);
     });
 
     /** @param {number} instruction */
-    const rowOf = (instruction) => instructionRows[instruction] ?? this.length;
-    /** @param {number} point */
-    const pointOf = (point) => 2 * rowOf(point >> 1) + (point & 1);
-    const { accesses, segments } = version.registers;
+    const rowOf = (instruction) => this.rowOf(side, instruction);
+    /** @param {{start: number[], end: number[]}} ranges */
+    const along = ({ start, end }) => ({
+      start: start.map((point) => this.pointOf(side, point)),
+      end: end.map((point) => this.pointOf(side, point)),
+    });
+    const { accesses, segments, holdings } = version.registers;
     return {
       ...version,
       chart: this.data.chart,
@@ -134,11 +157,8 @@ export class Diff {
       registers: {
         ...version.registers,
         accesses: { ...accesses, instruction: accesses.instruction.map(rowOf) },
-        segments: {
-          ...segments,
-          start: segments.start.map(pointOf),
-          end: segments.end.map(pointOf),
-        },
+        segments: { ...segments, ...along(segments) },
+        holdings: along(holdings),
       },
     };
   }

@@ -1,14 +1,13 @@
 /** The explorer's ways into a comparison: its Run buttons and its Compare tab. */
 
-import { request, upload } from "../api.js";
+import { request } from "../api.js";
 import { element, fill } from "../draw/dom.js";
-import { Launcher, passForm } from "./actions.js";
+import { Launcher, otherVersionForm, passForm } from "./actions.js";
 
 /** @import { Store } from "../explorer/state.js" */
 /** @import { View } from "../explorer/views/index.js" */
+/** @import { Choice } from "./actions.js" */
 /** @import { Pass } from "./types.js" */
-
-/** @typedef {{upload: string, function?: number}} Choice */
 
 /**
  * Fills `buttons` with the passes that suit the function, and gives the tab.
@@ -72,35 +71,8 @@ function otherVersion(here, target, launcher) {
       return request(`/api/v1/comparisons?${target}`, { before, after });
     });
 
-  const picker = element("input", { type: "file", hidden: true });
-  picker.onchange = () => {
-    const files = [...(picker.files ?? [])];
-    picker.value = "";
-    if (files.length > 0) compare(async () => ({ upload: (await upload(files)).id }));
-  };
-  const link = element("input", {
-    required: true,
-    placeholder: "or paste the link of an upload",
-    ariaLabel: "Link of the other version",
-  });
-  const pick = element(
-    "button",
-    { type: "button", onclick: () => picker.click() },
-    "Choose a file",
-  );
-  const form = element(
-    "form",
-    "other-version",
-    order,
-    pick,
-    picker,
-    link,
-    element("button", {}, "Compare"),
-  );
-  form.onsubmit = (event) => {
-    event.preventDefault();
-    compare(async () => readLink(link.value));
-  };
+  const form = otherVersionForm("Link of the other version", "Compare", compare);
+  form.prepend(order);
   return element(
     "section",
     {},
@@ -108,15 +80,4 @@ function otherVersion(here, target, launcher) {
     element("p", "muted", "In a file of several functions, the one of the same name is taken."),
     form,
   );
-}
-
-/**
- * @param {string} link
- * @returns {Choice}
- */
-function readLink(link) {
-  const upload = /\/u\/(\w+)/.exec(link)?.[1];
-  if (!upload) throw new Error("That is not the link of an upload. One has /u/ and an id in it.");
-  const index = /[?&]fn=(\d+)/.exec(link)?.[1];
-  return { upload, function: index === undefined ? undefined : Number(index) };
 }

@@ -10,6 +10,7 @@
  * @typedef {object} Comparison
  * @property {[string, string]} files
  * @property {Recipe | null} recipe the passes that made the version after, if any did
+ * @property {string | null} result the version after as an upload, if passes made it
  * @property {string} headline
  * @property {string[]} caveats
  * @property {Record<Change | "moved" | "blocks", number>} counts

@@ -1,5 +1,7 @@
 /** Fetches a comparison and both its versions, and puts their page together. */
 
+import { allocationParts } from "../allocation/index.js";
+import { keptOptions } from "../allocation/steps.js";
 import { request } from "../api.js";
 import { Launcher, passForm } from "../compare/actions.js";
 import { Diff } from "../compare/diff.js";
@@ -24,9 +26,10 @@ const root = byId("comparison");
 const path = `/api/v1/comparisons/${root.dataset.comparison}`;
 const addresses = [path + location.search, `${path}/before`, `${path}/after`, "/api/v1/passes"];
 const steps = root.dataset.upload ? fetchHistory(root.dataset) : null;
-Promise.all([steps, fetchNotes(), ...addresses.map((address) => request(address))]).then(
-  ([history, notes, data, before, after, passes]) =>
-    open(new Diff(data, [before, after]), passes, history, notes),
+const allocation = "allocation" in root.dataset ? request(`${path}/allocation`) : null;
+Promise.all([steps, allocation, fetchNotes(), ...addresses.map((address) => request(address))]).then(
+  ([history, report, notes, data, before, after, passes]) =>
+    open(new Diff(data, [before, after]), passes, history, notes, report),
   (error) => fill(byId("status"), element("span", "notice error", error.message)),
 );
 
@@ -35,8 +38,9 @@ Promise.all([steps, fetchNotes(), ...addresses.map((address) => request(address)
  * @param {Pass[]} passes
  * @param {import("../history/data.js").History | null} history if this is one step of a dump
  * @param {import("../sharing/notes.js").Note[]} linkNotes
+ * @param {import("../allocation/types.js").Report | null} report if regalloc made the version after
  */
-function open(diff, passes, history, linkNotes) {
+function open(diff, passes, history, linkNotes, report) {
   const notes = new Notes(linkNotes, (isBefore) => diff.models[isBefore ? 0 : 1]);
   for (const { number, span, text } of notes.placed) diff.addNote(span[0], `Note ${number}`, text);
   diff.data.chart.tracks.push(...notes.tracks);
@@ -54,7 +58,11 @@ function open(diff, passes, history, linkNotes) {
   );
   const page = { model, store, timeline: new Timeline(model, store, chart) };
   const versions = versionStores(diff, store);
-  const views = comparisonViews(diff, versions);
+  const parts = report && allocationParts({ path, diff, store, versions }, report);
+  const [code, lifetimes] = comparisonViews(diff, versions);
+  const views = parts
+    ? [parts.overview, code, ...parts.registerViews, lifetimes]
+    : [code, lifetimes];
   const passSteps = history && stepper(history, root.dataset, diff, store, versions);
   const updateUrl = keepInUrl(store);
 
@@ -63,7 +71,8 @@ function open(diff, passes, history, linkNotes) {
   fill(
     byId("answer"),
     passSteps?.element,
-    element("p", "lead", headline),
+    parts?.lead,
+    element("p", parts ? "muted" : "lead", headline),
     caveats.length > 0 && element("p", "caveats", caveats.join(" ")),
   );
   byId("timeline").replaceWith(page.timeline.element);
@@ -78,10 +87,11 @@ function open(diff, passes, history, linkNotes) {
   fill(
     byId("side"),
     notes.attach(store, updateUrl, (span) => diff.isOnlyBefore(span)),
+    parts?.card,
     differenceTable(differences),
     selectionCard(diff, store),
     recipe && remarksCard(diff, store),
-    recipe && runAgain(passes, recipe),
+    recipe && runAgain(passes, recipe, store),
   );
   attachShare(() => {
     updateUrl();
@@ -94,14 +104,15 @@ function open(diff, passes, history, linkNotes) {
 /**
  * @param {Pass[]} passes
  * @param {Recipe} recipe
+ * @param {Store} store
  */
-function runAgain(passes, recipe) {
+function runAgain(passes, recipe, store) {
   const launcher = new Launcher();
   return element(
     "section",
     "card",
     element("h2", {}, "Run again on the version before"),
-    passForm(passes, recipe, (recipe) => launcher.run(`${path}/runs`, recipe)),
+    passForm(passes, recipe, (recipe) => launcher.run(`${path}/runs`, recipe, keptOptions(store))),
     launcher.status,
   );
 }
