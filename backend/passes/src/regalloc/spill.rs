@@ -22,11 +22,17 @@ use super::timeline::{Interval, Slot};
 /// A candidate whose rate has fallen no further than this is taken without a new comparison.
 const STILL_THE_BEST: f64 = 0.99;
 
+/// After a candidate has gone back into the queue this often, each time doubles how far its rate
+/// may fall. Rating a long one takes long, and its rate falls with nearly every other choice.
+const PATIENCE: u8 = 8;
+
 /// Brings the pressure in each file within `allowed`, less `slack`, as far as that can be done.
-pub fn plan(graph: &mut Graph, allowed: [RegisterSet; 2], slack: i32) {
+pub fn plan(graph: &mut Graph, allowed: [RegisterSet; 2], slack: i32, may_recompute: bool) {
     let planner = Planner { allowed, slack };
     if excess(graph, allowed, [true; 2]).iter().any(|excess| excess + slack > 0) {
-        recompute::prepare(graph);
+        if may_recompute {
+            recompute::prepare(graph);
+        }
         planner.relieve(graph, [true, true], Place::Away, Cause::Peak);
     }
     if graph.nodes.iter().any(|node| node.place == Place::Accumulator) || !allowed[1].is_empty() {
@@ -147,11 +153,14 @@ impl Relief {
         for index in 0..candidates.count() as u32 {
             rate(self, graph, index, &mut nodes).inspect(|&rate| queue.push(rate, index));
         }
+        let mut setbacks = vec![0u8; candidates.count()];
         while let Some((old_rate, index)) = queue.pop()
             && !self.over.is_empty()
         {
             let Some(rated) = rate(self, graph, index, &mut nodes) else { continue };
-            if rated < STILL_THE_BEST * old_rate {
+            let doublings = setbacks[index as usize].saturating_sub(PATIENCE);
+            if rated < STILL_THE_BEST.powf(f64::from(doublings).exp2()) * old_rate {
+                setbacks[index as usize] += 1;
                 queue.push(rated, index);
                 continue;
             }
