@@ -40,7 +40,7 @@ test("a spill leads to its reason and its places, and the link reopens them", as
   await expect(card(page).locator("dd")).toHaveText(places);
   await page.reload();
   await expect(card(page).locator("dd")).toHaveText(places);
-  await expect(page.locator(".stay-rows .row")).toHaveText(["%03 places", "%1v[0:1]"]);
+  await expect(page.locator(".stay-rows .row")).toHaveText(["%0spilled", "%1v[0:1]"]);
   await page.getByLabel("Which registers").selectOption("spilled");
   await expect(page.locator(".stay-rows .row")).toHaveCount(1);
 });
@@ -78,7 +78,7 @@ test("LLVM's allocation in the same upload stands beside ours", async ({ page, r
     multipart.append("file", new File([sample(name)], name));
   const { id } = await (await request.post("/api/v1/uploads", { multipart })).json();
   await allocate({ page, request }, `/u/${id}`);
-  await expect(lead(page)).toContainText("LLVM's needs none");
+  await expect(lead(page)).toContainText("LLVM's allocation needs none");
   await expect(page.locator(".llvm-source")).toContainText("from gemm-allocated.mir");
 });
 
@@ -100,7 +100,7 @@ test("LLVM's allocation is added by link or file, and the page's link hides its 
   await expect(row(page, "LLVM's").first()).toHaveText("0");
 
   await page.getByRole("button", { name: /^8 waves/ }).click();
-  await expect(lead(page)).toContainText(/at 8 waves.*LLVM's needs none at 7 waves/);
+  await expect(lead(page)).toContainText(/at 8 waves.*LLVM's allocation needs none at 7 waves/);
   await page.getByRole("button", { name: "Remove" }).click();
   await expect(lead(page)).not.toContainText("LLVM");
 });

@@ -34,13 +34,24 @@ pub struct Stay {
     pub reason: Option<(Cause, u32)>,
 }
 
-/// One side of a copy, which shares the lanes of the other while both are live.
+/// A register that is a part of another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Guest {
     pub register: VirtualId,
     pub host: VirtualId,
     /// The lane of the host at which it starts.
     pub lane: u8,
+    pub share: Share,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Share {
+    /// The two are the sides of a copy, and have the same lanes while both are live.
+    Copy,
+    /// It has 16 bits, and another such value has the other half of the host.
+    LowHalf,
+    HighHalf,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

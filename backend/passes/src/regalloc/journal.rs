@@ -1,11 +1,12 @@
 //! Notes what each round decides, and makes the [`Explanation`] of it once the code is written.
 
 use mirscope_amdgpu::{PhysicalRegister, RegisterCounts, RegisterFile};
-use mirscope_analysis::Point;
+use mirscope_analysis::{Groups, Point};
 use mirscope_mir::VirtualId;
-use rustc_hash::FxHashMap;
 
-use super::explanation::{Arrival, Cause, Explanation, Guest, Location, Refuge, Spill, Stay};
+use super::explanation::{
+    Arrival, Cause, Explanation, Guest, Location, Refuge, Share, Spill, Stay,
+};
 use super::floor::spill_floor;
 use super::gather::Input;
 use super::graph::{Content, Graph, NodeId, Writes};
@@ -65,11 +66,9 @@ impl Journal {
         entries.sort_by_key(|entry| (entry.register, entry.lane, entry.interval.start));
         entries.dedup_by(|next, entry| entry.absorb(next));
 
-        let mut writers = FxHashMap::default();
-        for (index, each) in (self.move_count..).zip(&solution.moves) {
-            writers.insert((each.step, each.to), index);
-            writers.extend(each.swaps.then_some(((each.step, each.from), index)));
-        }
+        let by_step: Vec<_> =
+            (0..).zip(&solution.moves).map(|(index, it)| (it.step, index)).collect();
+        let moves_at = Groups::new(problem.timeline.steps() as usize, &by_step);
         for entry in &mut entries {
             let step = entry.interval.start / 2;
             // Where an instruction of the input writes it, a move brings an operand of that.
@@ -78,8 +77,13 @@ impl Journal {
                     .replaced
                     .binary_search(&problem.timeline.instruction_at(2 * step))
                     .is_ok();
-            let writer = entry.spot().and_then(|spot| writers.get(&(step, spot)));
-            entry.moved_by = writer.copied().filter(|_| is_moved);
+            let Some(spot) = entry.spot().filter(|_| is_moved) else { continue };
+            let writes = |&&index: &&u32| {
+                let each = solution.moves[index as usize];
+                each.to == spot || (each.swaps && each.from == spot)
+            };
+            let writer = moves_at.get(step as usize).iter().rfind(writes);
+            entry.moved_by = writer.map(|index| self.move_count + index);
         }
         self.move_count += solution.moves.len() as u32;
         self.entries.append(&mut entries);
@@ -97,7 +101,7 @@ impl Journal {
         let ids = (0..input.function.virtuals().len() as u32).map(VirtualId);
         let guests = ids.filter_map(|register| {
             let (host, lane) = input.aliases.host(register);
-            (host != register).then_some(Guest { register, host, lane })
+            (host != register).then_some(Guest { register, host, lane, share: Share::Copy })
         });
         Explanation {
             limits: self.limits,

@@ -2,7 +2,7 @@
 //!
 //! # What the checker is given
 //!
-//! The function after PHIs and ties are lowered, the allocated function, and for each output
+//! The lowered function, the allocated function, and for each output
 //! instruction the index of the input instruction that it is or rematerialises. Blocks keep their
 //! numbers and edges, and no block is added.
 //!
@@ -24,7 +24,8 @@
 //! - A callable function saves the callee-saved SGPRs that it writes at its entry, and restores them
 //!   before each return. llc does that for vector registers.
 //! - `vcc` is handed out like two more SGPRs.
-//! - A 16-bit value takes the low half of a 32-bit register, and moves with the whole register.
+//! - A 16-bit value is a half of a 32-bit one, or takes the low half of a register of its own. It
+//!   moves with the whole register.
 //!
 //! # The exec mask
 //!
@@ -64,6 +65,7 @@ mod gather;
 #[cfg(any(test, feature = "generator"))]
 pub mod generator;
 mod graph;
+mod halves;
 mod impossible;
 mod journal;
 mod lower;
@@ -99,7 +101,7 @@ use crate::remark::Remarks;
 use crate::{Options, Pass, PassError};
 use aliases::Aliases;
 use exec::ExecFacts;
-pub use explanation::{Arrival, Cause, Explanation, Guest, Location, Refuge, Spill, Stay};
+pub use explanation::{Arrival, Cause, Explanation, Guest, Location, Refuge, Share, Spill, Stay};
 use gather::Input;
 use journal::Journal;
 use machine::Machine;
@@ -123,7 +125,7 @@ pub struct Limits {
 /// All that is known about one allocation.
 #[derive(Clone, Debug)]
 pub struct Allocation {
-    /// The function that was allocated: the input, after PHIs and ties were lowered.
+    /// The function that was allocated: the input, with PHIs and ties lowered and halves paired.
     pub lowered: Function,
     /// For each instruction as the allocator left it, the index of the one in `lowered` that it is.
     pub origins: Vec<Option<u32>>,
@@ -143,6 +145,7 @@ fn allocate_and_check(function: &mut Function, options: &Options) -> Result<Allo
     let was_lowered = lower::lower(function, options)?;
     let flow = ControlFlow::new(function);
     let loops = Loops::new(function, &flow);
+    let halves = halves::pair(function, &flow, &loops, options.subtarget.wave_size);
     let mut isolated = Vec::new();
     loop {
         let timeline = Timeline::new(function, &flow, &loops);
@@ -167,7 +170,8 @@ fn allocate_and_check(function: &mut Function, options: &Options) -> Result<Allo
                 checker::check(&lowered, function, &landmarks.origins, options)?;
                 let (timeline, exec, aliases) = (&timeline, &exec, &aliases);
                 let input = Input { function: &lowered, timeline, exec, aliases, interrupt };
-                let explanation = journal.finish(input, &landmarks);
+                let mut explanation = journal.finish(input, &landmarks);
+                explanation.guests.extend(halves);
                 return Ok(Allocation { lowered, origins: landmarks.origins, explanation });
             }
             Err(impossible) => {

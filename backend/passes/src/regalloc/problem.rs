@@ -45,7 +45,7 @@ pub struct Problem<'a> {
 }
 
 /// Where a value is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Place {
     /// In an SGPR in the scalar round, and otherwise in a VGPR.
     Main,

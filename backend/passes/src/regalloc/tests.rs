@@ -246,7 +246,10 @@ fn the_explanation_has_each_source_in_the_register_that_the_result_reads() {
         for (index, (after, origin)) in function.instructions().iter().zip(origins).enumerate() {
             let Some(origin) = origin else { continue };
             for (position, old) in lowered.instructions()[*origin as usize].registers() {
-                let Some(id) = old.as_virtual().filter(|_| old.reads() && !old.is_def()) else {
+                let Some(id) = old
+                    .as_virtual()
+                    .filter(|_| old.reads() && !old.is_def() && !after.is_bundled())
+                else {
                     continue;
                 };
                 let new = after.operands()[position].as_register().unwrap().as_physical().unwrap();
@@ -282,6 +285,26 @@ fn the_explanation_makes_room_for_the_waits_of_a_later_pass() {
     assert!(function.instructions()[1].is(Opcode::S_NOP));
     assert!(function.instructions()[stay.start.instruction()].is(Opcode::V_ACCVGPR_READ_B32_e64));
     assert!(function.instructions()[stay.end.instruction()].is(Opcode::S_ENDPGM));
+}
+
+#[test]
+fn two_16_bit_values_share_a_register() {
+    let defs = (0..8).map(|number| format!("S_NOP 0, implicit-def %{number}:vgpr_16\n"));
+    let uses = (0..8).map(|number| format!("S_NOP 0, implicit %{number}\n"));
+    let outcome = within("gfx1100", [4, 0], &defs.chain(uses).collect::<String>());
+    assert_eq!((outcome.traffic, outcome.explanation.guests.len()), (Traffic::default(), 8));
+}
+
+#[test]
+fn a_value_that_passes_many_loops_is_spilled_once() {
+    let each_loop = |index: u32| {
+        let (header, squeeze) = (2 * index + 1, squeeze(2));
+        let branch = format!("S_CBRANCH_SCC1 %bb.{header}, implicit undef $scc");
+        format!("bb.{header}:\n{squeeze}\n{branch}\nbb.{}:\n", header + 1)
+    };
+    let loops: String = (0..100).map(each_loop).collect();
+    let body = format!("bb.0:\nS_NOP 0, implicit-def %0:vgpr_32\n{loops}S_ENDPGM 0, implicit %0");
+    assert_eq!(within("gfx900", [2, 0], &body).traffic.spills, 2);
 }
 
 #[test]

@@ -10,7 +10,7 @@ use super::problem::Place;
 use super::recompute::{self, Recomputation};
 use super::timeline::{Slot, Step};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Spot {
     Register(Place, u16),
     Memory(u32),

@@ -2,7 +2,7 @@
 
 use mirscope_amdgpu::RegisterFile;
 use mirscope_mir::{Function, VirtualId};
-use mirscope_passes::regalloc::{Allocation, Arrival, Cause, Location, Refuge, Stay};
+use mirscope_passes::regalloc::{Allocation, Arrival, Cause, Location, Refuge, Share, Stay};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -13,7 +13,7 @@ use crate::chart::numbering::Numbering;
 /// instruction `i`, and `2i + 1` just after it.
 #[derive(Default, Serialize, JsonSchema)]
 pub struct Placement {
-    /// The input's virtual registers, and then those that lowering PHIs and ties added.
+    /// The input's virtual registers, and then those that were added for PHIs, ties and halves.
     pub name: Vec<String>,
     /// In lanes of 32 bits.
     pub width: Vec<u8>,
@@ -55,12 +55,13 @@ pub enum Place {
     Recomputed,
 }
 
-/// One side of a copy, which has no stays as it shares the lanes of `host` from `lane` up.
+/// A register that has no stays, as it is a part of `host` from `lane` up.
 #[derive(Serialize, JsonSchema)]
 pub struct Guest {
     pub register: u32,
     pub host: u32,
     pub lane: u8,
+    pub share: Share,
 }
 
 /// Lanes of a register that left their file for one reason.
@@ -91,7 +92,12 @@ impl Placement {
         }
         let guests = explanation.guests.iter();
         table.guests = guests
-            .map(|it| Guest { register: it.register.0, host: it.host.0, lane: it.lane })
+            .map(|it| Guest {
+                register: it.register.0,
+                host: it.host.0,
+                lane: it.lane,
+                share: it.share,
+            })
             .collect();
         let spills = explanation.spills.iter().map(|spill| Spill {
             register: spill.register.0,

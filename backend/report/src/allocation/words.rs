@@ -31,17 +31,20 @@ pub(super) fn headline(explained: &Explained, ours: Cost, llvm: Option<&LlvmAllo
     // Fewer spills prove nothing if they cost waves.
     let is_fair = ours.occupancy >= llvm.cost.occupancy;
     let beside = match (theirs, theirs.cmp(&spills)) {
-        (0, _) => format!("LLVM's needs none{at}"),
+        (0, _) => format!("LLVM's allocation needs none{at}"),
         (_, Ordering::Greater) if is_fair && spills == 0 => {
             format!(
-                "LLVM's has a spill traffic of {}{at}, all of it avoidable",
+                "LLVM's allocation has a spill traffic of {}{at}, all of it avoidable",
                 counted(theirs, "dword")
             )
         }
         (_, Ordering::Greater) if is_fair => {
-            format!("LLVM's has {theirs}{at}, so at least {} is the compiler's", theirs - spills)
+            format!(
+                "LLVM's allocation has {theirs}{at}, so at least {} is the compiler's",
+                theirs - spills
+            )
         }
-        _ => format!("LLVM's has {theirs}{at}"),
+        _ => format!("LLVM's allocation has {theirs}{at}"),
     };
     let without = explained.is_limited && theirs < spills;
     format!("{own} {beside}{}.", if without { ", without this run's limits" } else { "" })

@@ -3,6 +3,7 @@
 import { element, fill, link } from "../draw/dom.js";
 import { clamp } from "../draw/numbers.js";
 import { lineLink } from "../explorer/register-card.js";
+import { SHARES } from "./types.js";
 
 /** @import { Child } from "../draw/dom.js" */
 /** @import { Context } from "./index.js" */
@@ -32,9 +33,7 @@ export function placementCard({ diff, store, versions }, placement) {
     const guest = placement.guest(register);
     if (guest) {
       const from = guest.lane > 0 ? `, from sub${guest.lane}` : "";
-      return [
-        element("p", {}, "As a copy, it shares the registers of ", pick(guest.host), `${from}.`),
-      ];
+      return [element("p", {}, SHARES[guest.share], pick(guest.host), `${from}.`)];
     }
     const all = placement.staysOf(register);
     if (all.length === 0) return [element("p", {}, "It never needs a register.")];

@@ -87,6 +87,7 @@ export class Placement {
   home(register) {
     const { lane, number, place } = this.stays;
     const [first, last] = this.spanOf(register);
+    if (last - first === 1) return this.placeName(first);
     if (first === last || !place[first].endsWith("gpr")) return null;
     const base = number[first] - lane[first];
     let [low, high] = [lane[first], 0];

@@ -169,11 +169,10 @@ export class StayRows {
     const { placement } = this;
     const register = this.#rows[index];
     const { name } = placement.data;
-    const [first, last] = placement.spanOf(register);
     const host = placement.guest(register)?.host;
     const where =
       host === undefined
-        ? (placement.home(register) ?? plural(last - first, "place"))
+        ? (placement.home(register) ?? fate(placement, register))
         : `in ${name[host]}`;
     const tone = this.diff.models[0].toneOf(name[register]) ?? "";
     return element(
@@ -250,18 +249,42 @@ function paintStays(canvas, placement, register, x, top) {
 
 /** @param {Placement} placement */
 function groupRegisters(placement) {
-  const { place, arrival } = placement.stays;
   /** @type {Record<"all" | "spilled" | "split" | "settled", number[]>} */
   const groups = { all: [], spilled: [], split: [], settled: [] };
   for (const register of placement.data.name.keys()) {
-    const own = placement.staysOf(register);
-    if (own.length === 0 && !placement.guest(register)) continue;
-    const isSpilled = own.some((stay) => TONES[place[stay]] === "stack");
-    const isSplit = own.some((stay) => arrival[stay] === "split");
+    const [first, last] = placement.spanOf(register);
+    if (first === last && !placement.guest(register)) continue;
+    const { isSpilled, isSplit } = history(placement, register);
     groups.all.push(register);
     if (isSpilled) groups.spilled.push(register);
     if (isSplit) groups.split.push(register);
     if (!isSpilled && !isSplit) groups.settled.push(register);
   }
   return groups;
+}
+
+/**
+ * @param {Placement} placement
+ * @param {number} register
+ */
+function history(placement, register) {
+  const { place, arrival } = placement.stays;
+  const own = placement.staysOf(register);
+  return {
+    isSpilled: own.some((stay) => TONES[place[stay]] === "stack"),
+    isSplit: own.some((stay) => arrival[stay] === "split"),
+    isRemade: own.some((stay) => TONES[place[stay]] === "other"),
+  };
+}
+
+/**
+ * A word for a register that has no one home.
+ * @param {Placement} placement
+ * @param {number} register
+ */
+function fate(placement, register) {
+  const { isSpilled, isSplit, isRemade } = history(placement, register);
+  if (isSpilled) return "spilled";
+  if (isSplit) return "split";
+  return isRemade ? "made again" : "several";
 }

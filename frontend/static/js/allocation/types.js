@@ -31,7 +31,7 @@
  * @property {number[]} width
  * @property {number[]} first_stay
  * @property {Stays} stays
- * @property {{register: number, host: number, lane: number}[]} guests
+ * @property {{register: number, host: number, lane: number, share: keyof typeof SHARES}[]} guests
  * @property {Spill[]} spills
  *
  * @typedef {object} Stays
@@ -67,6 +67,12 @@ export const CAUSES = {
     label: "Fragmentation",
     meaning: "Registers are free, but not aligned, not adjacent or not for long enough.",
   },
+};
+
+export const SHARES = {
+  copy: "As a copy, it shares the registers of ",
+  low_half: "It is the low half of ",
+  high_half: "It is the high half of ",
 };
 
 export const REFUGES = {

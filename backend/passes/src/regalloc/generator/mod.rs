@@ -23,7 +23,8 @@ pub struct Sample {
 /// about three instructions.
 pub fn generate(seed: u64, size: u32) -> Sample {
     let mut random = Rng::with_seed(seed);
-    let gpu = [Gpu::GFX908, Gpu::GFX90A, Gpu::GFX942, Gpu::GFX1030][random.usize(..4)];
+    let gpu =
+        [Gpu::GFX908, Gpu::GFX90A, Gpu::GFX942, Gpu::GFX1030, Gpu::GFX1100][random.usize(..5)];
     let has_calls = random.u8(..5) == 0;
     let is_kernel = random.u8(..4) > 0;
     let mut options = Options::new(Subtarget::from(gpu));
@@ -78,6 +79,8 @@ enum File {
     Scalar,
     Vector,
     Accumulator,
+    /// A half of a VGPR. Its values have a width of 1.
+    Half,
 }
 
 #[derive(Clone, Copy)]
@@ -139,6 +142,7 @@ impl Writer {
         let aligned = if self.subtarget.gpu.needs_aligned_tuples() { "_align2" } else { "" };
         match (file, 32 * width) {
             (File::Scalar, bits) => format!("sgpr_{bits}"),
+            (File::Half, _) => "vgpr_16".to_owned(),
             (File::Vector, 32) => "vgpr_32".to_owned(),
             (File::Accumulator, 32) => "agpr_32".to_owned(),
             (File::Vector, bits) => format!("vreg_{bits}{aligned}"),

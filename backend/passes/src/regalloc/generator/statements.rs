@@ -1,13 +1,15 @@
 //! Straight-line code.
 
-use super::File::{Accumulator, Scalar, Vector};
+use mirscope_amdgpu::Gpu;
+
+use super::File::{Accumulator, Half, Scalar, Vector};
 use super::{Value, Writer};
 
 impl Writer {
     pub(super) fn statement(&mut self, depth: u32) {
         self.statements = self.statements.saturating_sub(1);
         let constant = self.random.u8(..4);
-        match self.random.u8(..24) {
+        match self.random.u8(..26) {
             0..=3 if depth < 3 => self.region(depth + 1),
             0..=5 => {
                 let (first, second) = (self.source(Vector, 1), self.source(Vector, 1));
@@ -57,6 +59,9 @@ impl Writer {
                 self.define(Vector, 2, &sum);
             }
             18 | 19 if self.subtarget.gpu.has_agprs() => self.matrix_chain(),
+            18 | 19 | 22 if self.subtarget.gpu == Gpu::GFX1100 => self.halves(),
+            23 => self.bundle(),
+            24 => self.inline_assembly(),
             20 if self.has_calls => self.call(),
             21 if constant == 0 => {
                 let source = self.source(Vector, 1);
@@ -75,6 +80,46 @@ impl Writer {
         let [sum, first, second] = [(); 3].map(|()| self.source(Vector, 1));
         let sources = format!("{first}, {second}, {sum}, implicit $mode, implicit $exec");
         self.line(&format!("{sum} = V_FMAC_F32_e32 {sources}"));
+    }
+
+    fn halves(&mut self) {
+        const REST: &str = "0, 0, 0, implicit $mode, implicit $exec";
+        for _ in 0..self.random.u8(1..4) {
+            let source = self.source(Vector, 1);
+            self.assign(Half, 1, &format!("V_CVT_F16_F32_t16_e64 0, {source}, {REST}"));
+        }
+        let source = self.source(Half, 1);
+        self.assign(Vector, 1, &format!("V_CVT_F32_F16_t16_e64 0, {source}, {REST}"));
+    }
+
+    /// Its second member reads the result of its first.
+    fn bundle(&mut self) {
+        let (source, address) = (self.source(Vector, 1), self.source(Vector, 2));
+        let (first, second) = (self.registers, self.registers + 1);
+        let results = format!("implicit-def %{first}, implicit-def %{second}");
+        self.line(&format!(
+            "BUNDLE {results}, implicit {address}, implicit {source}, implicit $exec {{"
+        ));
+        self.define(Vector, 1, &format!("GLOBAL_LOAD_DWORD {address}, 0, 0, implicit $exec"));
+        self.define(
+            Vector,
+            1,
+            &format!("V_XOR_B32_e32 internal %{first}, {source}, implicit $exec"),
+        );
+        self.line("}");
+    }
+
+    /// The numbers are LLVM's marks for an early-clobber result, a source and a clobber.
+    fn inline_assembly(&mut self) {
+        let (vector, scalar) = (self.source(Vector, 1), self.source(Scalar, 1));
+        let result = Value { number: self.register(), file: Vector, width: 2, is_partial: false };
+        let (number, class, clobbered) =
+            (result.number, self.class(Vector, 2), self.random.u8(..6));
+        self.line(&format!(
+            "INLINEASM &\"\", 1, 11, def early-clobber %{number}:{class}, 9, {vector}, 9, {scalar}, \
+             12, implicit-def dead early-clobber $vgpr{clobbered}"
+        ));
+        self.values.push(result);
     }
 
     fn matrix_chain(&mut self) {

@@ -12,6 +12,9 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 const THREADS: usize = 8;
 const FUEL: usize = 20_000;
 
+/// Stands for the half of a register that nothing has written. No 16-bit result has this value.
+const UNDEFINED_HALF: u32 = 0xffff;
+
 /// `None` is undefined. A scalar is the same in all threads.
 type Word = [Option<u32>; THREADS];
 
@@ -95,7 +98,7 @@ impl Wave<'_> {
                 let OperandKind::Block(number) = operands[0].kind else { return None };
                 return Some(self.function.block_numbered(number).filter(|_| is_taken));
             }
-            "KILL" => return Some(None),
+            "KILL" | "BUNDLE" => return Some(None),
             "IMPLICIT_DEF" => Vec::new(),
             "COPY" | "S_MOV" | "V_MOV_B32_e32" | "V_ACCVGPR_WRITE_B32_e64" | "EXIT_STRICT_WWM" => {
                 source(1)
@@ -211,7 +214,18 @@ impl Wave<'_> {
 
     fn read(&self, operand: &RegisterOperand) -> Vec<Word> {
         let word = |place| if operand.is_undef() { [None; THREADS] } else { self.get(place) };
-        self.places(operand).into_iter().map(word).collect()
+        let part = |value: Option<u32>| match self.shift_of_half(operand) {
+            Some(shift) => Some(value? >> shift & 0xffff).filter(|&half| half != UNDEFINED_HALF),
+            None => value,
+        };
+        self.places(operand).into_iter().map(|place| word(place).map(part)).collect()
+    }
+
+    /// The bit at which a 16-bit operand starts.
+    fn shift_of_half(&self, operand: &RegisterOperand) -> Option<u32> {
+        let is_high =
+            operand.as_physical().is_some_and(|register| register.halves().start % 2 == 1);
+        (self.function.operand_bits(operand) == Some(16)).then_some(16 * u32::from(is_high))
     }
 
     fn write(&mut self, operand: &RegisterOperand, words: &[Word], exec: u32) {
@@ -223,7 +237,13 @@ impl Wave<'_> {
             ),
         };
         for (lane, place) in self.places(operand).into_iter().enumerate() {
-            let word = words.get(lane).copied().unwrap_or_default();
+            let mut word = words.get(lane).copied().unwrap_or_default();
+            if let Some(shift) = self.shift_of_half(operand) {
+                for (value, old) in word.iter_mut().zip(self.get(place)) {
+                    let half = value.map_or(UNDEFINED_HALF, |value| value & 0x7fff);
+                    *value = Some(old.unwrap_or(!0) & !(0xffff << shift) | half << shift);
+                }
+            }
             self.put(place, word, if is_scalar { u32::MAX } else { exec });
         }
     }

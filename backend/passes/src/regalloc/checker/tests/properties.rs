@@ -85,7 +85,8 @@ fn seeds(default: Range<u64>) -> Range<u64> {
 
 /// `None` if the limits are too tight for some instruction.
 fn allocate_sample(seed: u64) -> Result<Option<Case>, String> {
-    let sample = generate(seed, 10 + (seed % 50) as u32);
+    // A few are long enough for values to pass dozens of loops.
+    let sample = generate(seed, if seed % 150 == 149 { 400 } else { 10 + (seed % 50) as u32 });
     let input = mirscope_mir::read(sample.text.as_str()).functions.remove(0);
     assert!(input.diagnostics().is_empty(), "seed {seed}: {:?}", input.diagnostics());
     let mut output = input.clone();
