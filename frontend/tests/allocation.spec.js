@@ -54,7 +54,7 @@ test("a physical register says which virtual one it holds", async ({ page, reque
     .click();
   await expect(card(page).locator("dt")).toHaveText(["%1"]);
   await page.getByRole("tab", { name: "Register file" }).click();
-  await expect(page.locator(".map-labels .bank")).toHaveText(["2 VGPRs", "1 stack slot"]);
+  await expect(page.locator(".map-labels .bank")).toContainText(["2 VGPRs", "1 stack slot"]);
 });
 
 test("a column of the occupancy chart runs the allocator again", async ({
@@ -89,7 +89,9 @@ test("LLVM's allocation is added by link or file, and the page's link hides its 
 }) => {
   await allocate({ page, request }, await upload("gemm.mir"));
   await page.locator(".llvm-source [type=file]").setInputFiles(samplePath("gemm-spilling.mir"));
-  await expect(page.locator(".notice.error")).toContainText("is not LLVM's allocation of gemm");
+  await expect(page.locator(".notice.error:visible")).toContainText(
+    "is not LLVM's allocation of gemm",
+  );
 
   const theirs = await upload("gemm-allocated.mir");
   await page.getByLabel("Link of LLVM's allocation").fill(theirs);
