@@ -8,11 +8,10 @@ use anyhow::{Result, ensure};
 use mirscope_amdgpu::Gpu;
 use mirscope_passes::regalloc::generator;
 
+use crate::growth::MOST_GROWTH;
 use crate::passes::bench::chain;
 use crate::timing;
 
-/// The most that time and memory may grow.
-const GOAL: f64 = 15.0;
 const SIZES: [usize; 2] = [10_000, 100_000];
 
 /// A name, the pass, and a function of about so many instructions with its GPU.
@@ -67,9 +66,9 @@ pub fn run(options: &Options, is_wanted: impl Fn(&str) -> bool) -> Result<()> {
         let [first, second] = [small, large].map(|(seconds, _)| seconds * 1e3);
         let (time, memory) = (second / first, large.1 / small.1);
         println!("| {name} | {pass} | {first:.0} | {second:.0} | {time:.1}x | {memory:.1}x |");
-        missed.extend((time.max(memory) > GOAL).then_some(name));
+        missed.extend((time.max(memory) > MOST_GROWTH).then_some(name));
     }
-    ensure!(missed.is_empty(), "more than {GOAL} times the cost: {}", missed.join("; "));
+    ensure!(missed.is_empty(), "more than {MOST_GROWTH} times the cost: {}", missed.join("; "));
     Ok(())
 }
 

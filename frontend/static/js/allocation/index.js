@@ -62,7 +62,8 @@ export function allocationParts(context, report) {
       ),
   };
   /** @type {View[]} */
-  const registerViews = [
+  const views = [
+    overview,
     {
       id: "placement",
       label: "Where registers went",
@@ -74,5 +75,5 @@ export function allocationParts(context, report) {
     },
   ];
   const card = whenPlaced("", (placement) => placementCard(context, placement));
-  return { lead, overview, registerViews, card };
+  return { lead, views, card };
 }

@@ -1,7 +1,7 @@
 /** The chart of spill traffic at each occupancy step. Each column runs the allocator again. */
 
 import { request } from "../api.js";
-import { Launcher } from "../compare/actions.js";
+import { keptFragment, Launcher } from "../compare/actions.js";
 import { element, fill, plural } from "../draw/dom.js";
 
 /** @import { Recipe } from "../compare/types.js" */
@@ -23,7 +23,7 @@ export function stepChart({ path, diff, store }, report) {
   const steps = new Map();
   const columns = report.steps.map((waves) => {
     const recipe = /** @type {Recipe} */ ({ ...diff.data.recipe, occupancy: waves });
-    const onclick = () => launcher.run(`${path}/runs`, recipe, keptOptions(store));
+    const onclick = () => launcher.run(`${path}/runs`, recipe, keptFragment(store));
     const ariaCurrent = waves === report.mirscope.occupancy ? "true" : null;
     return element("button", { className: "step", onclick, ariaCurrent });
   });
@@ -69,15 +69,6 @@ export function stepChart({ path, diff, store }, report) {
     failure,
     launcher.status,
   );
-}
-
-/**
- * What a run with other limits keeps of this page's link.
- * @param {import("../explorer/state.js").Store} store
- */
-export function keptOptions(store) {
-  const { llvm } = store.state.options;
-  return llvm ? `#${new URLSearchParams({ llvm })}` : "";
 }
 
 /**

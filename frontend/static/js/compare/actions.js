@@ -60,6 +60,14 @@ export class Launcher {
 }
 
 /**
+ * What a run with other options keeps of this page's link. Its rows will be others.
+ * @param {import("../explorer/state.js").Store} store
+ */
+export function keptFragment({ state: { view, options } }) {
+  return `#${new URLSearchParams(options.llvm ? { view, llvm: options.llvm } : { view })}`;
+}
+
+/**
  * A form to choose a chain of passes and their options.
  * @param {Pass[]} passes in the order in which they run
  * @param {Recipe} initial

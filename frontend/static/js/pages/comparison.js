@@ -1,9 +1,8 @@
 /** Fetches a comparison and both its versions, and puts their page together. */
 
 import { allocationParts } from "../allocation/index.js";
-import { keptOptions } from "../allocation/steps.js";
 import { request } from "../api.js";
-import { Launcher, passForm } from "../compare/actions.js";
+import { keptFragment, Launcher, passForm } from "../compare/actions.js";
 import { Diff } from "../compare/diff.js";
 import { attachKeys } from "../compare/keys.js";
 import { differenceTable, remarksCard, selectionCard } from "../compare/panel.js";
@@ -27,7 +26,12 @@ const path = `/api/v1/comparisons/${root.dataset.comparison}`;
 const addresses = [path + location.search, `${path}/before`, `${path}/after`, "/api/v1/passes"];
 const steps = root.dataset.upload ? fetchHistory(root.dataset) : null;
 const allocation = "allocation" in root.dataset ? request(`${path}/allocation`) : null;
-Promise.all([steps, allocation, fetchNotes(), ...addresses.map((address) => request(address))]).then(
+Promise.all([
+  steps,
+  allocation,
+  fetchNotes(),
+  ...addresses.map((address) => request(address)),
+]).then(
   ([history, report, notes, data, before, after, passes]) =>
     open(new Diff(data, [before, after]), passes, history, notes, report),
   (error) => fill(byId("status"), element("span", "notice error", error.message)),
@@ -47,6 +51,8 @@ function open(diff, passes, history, linkNotes, report) {
   const { headline, caveats, differences, recipe, chart } = diff.data;
   const state = parseFragment(location.hash, diff.length);
   if (matchMedia("(width < 860px)").matches) state.options.layout ??= "unified";
+  // A link that names a place or has notes is about the code.
+  if (report && location.hash === "" && linkNotes.length === 0) state.view = "spills";
   const carried = takeCarriedRow(diff, state.options);
   const store = new Store(diff.length, {
     ...state,
@@ -60,9 +66,7 @@ function open(diff, passes, history, linkNotes, report) {
   const versions = versionStores(diff, store);
   const parts = report && allocationParts({ path, diff, store, versions }, report);
   const [code, lifetimes] = comparisonViews(diff, versions);
-  const views = parts
-    ? [parts.overview, code, ...parts.registerViews, lifetimes]
-    : [code, lifetimes];
+  const views = parts ? [code, ...parts.views, lifetimes] : [code, lifetimes];
   const passSteps = history && stepper(history, root.dataset, diff, store, versions);
   const updateUrl = keepInUrl(store);
 
@@ -112,7 +116,7 @@ function runAgain(passes, recipe, store) {
     "section",
     "card",
     element("h2", {}, "Run again on the version before"),
-    passForm(passes, recipe, (recipe) => launcher.run(`${path}/runs`, recipe, keptOptions(store))),
+    passForm(passes, recipe, (recipe) => launcher.run(`${path}/runs`, recipe, keptFragment(store))),
     launcher.status,
   );
 }
