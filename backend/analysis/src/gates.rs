@@ -1,8 +1,11 @@
 //! Finds the stretches of blocks that a value crosses as a whole or not at all.
 //!
-//! Structured code is made of chains of gates: blocks between which control comes in only through
-//! the first and leaves only through the second. Following each value through each block would
-//! cost their product, but from one gate to another of its chain is a single step.
+//! Structured code is made of chains of gates: blocks such that control comes into the code from
+//! one up to the next only at the first, and leaves it only for the second.
+//! Following each value through each block would cost their product, but
+//! from one gate to another of its chain is a single step.
+
+use std::ops::Range;
 
 use mirscope_mir::{BlockId, Function};
 use rustc_hash::FxHashMap;
@@ -18,10 +21,11 @@ pub(crate) struct Gates {
 
 impl Gates {
     pub fn new(function: &Function, flow: &ControlFlow) -> Self {
-        let edges = function
-            .block_ids()
-            .flat_map(|to| flow.predecessors(to).iter().map(move |from| (from.0, to.0)));
-        let passing = passing_edges(function.blocks().len(), edges);
+        let span = |from: u32, to: u32| if from < to { from + 1..to } else { to + 1..from + 1 };
+        let spans = function.block_ids().flat_map(|to| {
+            flow.predecessors(to).iter().map(move |from| span(from.0, to.0))
+        });
+        let passing = passing_edges(function.blocks().len(), spans);
         let goes_on = goes_on_to_an_exit(function, flow);
         let (mut numbers, mut members) = (FxHashMap::default(), Vec::new());
         // No chain leads past a block that is not on a path from one gate to the next.
@@ -37,8 +41,8 @@ impl Gates {
         }
     }
 
-    /// The earliest gate from `first` on that has whole blocks between it and the gate `to`. Each
-    /// of those is on a path from the one to the other.
+    /// The earliest gate from `first` on that lies some blocks before the gate `to`. Each block
+    /// from there up to `to` is on a path from the one to the other.
     pub fn bridge(&self, first: BlockId, to: BlockId) -> Option<BlockId> {
         let chain = self.chains.get(self.chain_of[to.index()] as usize);
         let gate = chain.get(chain.partition_point(|gate| *gate < first));
@@ -46,17 +50,16 @@ impl Gates {
     }
 }
 
-/// For each block, a name for the set of `edges` that have one end before its middle in the layout
-/// and the other after it. No edge enters or leaves the code between two blocks with the same set.
+/// For each block, a name for the set of edges that pass it, given the `spans` of the blocks that
+/// each passes. No edge enters or leaves the code between two blocks with the same set.
 ///
 /// The name is the size of the set and the member that starts last. That is exact: all the edges at
 /// the later block start no later than that one, so they pass the earlier block too.
 pub fn passing_edges(
     blocks: usize,
-    edges: impl Iterator<Item = (u32, u32)>,
+    spans: impl Iterator<Item = Range<u32>>,
 ) -> impl Iterator<Item = (usize, Option<usize>)> {
-    let span = |(from, to)| if from < to { from + 1..to } else { to..from + 1 };
-    let mut spans: Vec<_> = edges.map(span).filter(|span| !span.is_empty()).collect();
+    let mut spans: Vec<_> = spans.filter(|span| !span.is_empty()).collect();
     spans.sort_unstable_by_key(|span| span.start);
     let mut ending = vec![0; blocks + 1];
     spans.iter().for_each(|span| ending[span.end as usize] += 1);

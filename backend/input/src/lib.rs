@@ -64,13 +64,8 @@ pub fn read_bytes(bytes: Vec<u8>) -> Input {
 }
 
 /// Reads all that it can of `text`, whatever its form.
-pub fn read(mut text: String) -> Input {
-    if text.starts_with('\u{feff}') {
-        text.remove(0);
-    }
-    if !text.contains('\n') {
-        text = text.replace('\r', "\n");
-    }
+pub fn read(text: String) -> Input {
+    let text = as_typed(text);
     let is_diff = excerpt::is_diff(&text);
     let size = Size::of(text.as_bytes());
     if let Err(refusal) =
@@ -94,6 +89,25 @@ pub fn read(mut text: String) -> Input {
         }
     };
     may_be_excerpt.then(|| excerpt::read(text)).flatten().unwrap_or(input)
+}
+
+/// Without what editors, terminals and web pages add. Lines keep their numbers.
+fn as_typed(mut text: String) -> String {
+    let has = |text: &str, part: &str| memchr::memmem::find(text.as_bytes(), part.as_bytes()).is_some();
+    if text.starts_with('\u{feff}') {
+        text.remove(0);
+    }
+    if !text.contains('\n') {
+        text = text.replace('\r', "\n");
+    }
+    if has(&text, "\u{a0}") {
+        text = text.replace('\u{a0}', " ");
+    }
+    // Stripping also drops the NULs that show a file to be binary.
+    if has(&text, "\x1b[") && !text.contains('\0') {
+        text = text.split_inclusive('\n').flat_map(anstream::adapter::strip_str).collect();
+    }
+    text
 }
 
 /// For a text that is as a tool wrote it.

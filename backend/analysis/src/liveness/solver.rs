@@ -50,7 +50,7 @@ struct BlockState {
     needed_in: Lanes,
     needed_out: Lanes,
     defined_in: Lanes,
-    /// The gate that stands in for its successors. The blocks up to there are not touched.
+    /// It stands for all blocks up to this gate, which is then its one successor.
     bridge: Option<BlockId>,
 }
 
@@ -168,17 +168,21 @@ impl<'a> Solver<'a> {
             if needed == 0 {
                 continue;
             }
-            let bridge = self.gates.as_ref().filter(|_| may_bridge).and_then(|gates| {
+            let stands_for_stretch = state.bridge.is_some();
+            let gate = self.gates.as_ref().filter(|_| may_bridge).and_then(|gates| {
                 let earlier = self.touched[..named].partition_point(|it| *it < block);
-                gates.bridge(self.touched[..earlier].last().map_or(BlockId::ENTRY, |it| *it), block)
+                gates.bridge(BlockId(self.touched[..earlier].last().map_or(0, |it| it.0 + 1)), block)
             });
-            let mut sources = self.flow.predecessors(block);
-            if let Some(gate) = &bridge {
-                self.touch(*gate).bridge = Some(block);
-                sources = std::slice::from_ref(gate);
+            if let Some(gate) = gate {
+                self.touch(gate).bridge = Some(block);
             }
-            self.work += sources.len();
-            for &predecessor in sources {
+            let predecessors = self.flow.predecessors(block);
+            self.work += predecessors.len();
+            // The others are within a stretch that a bridge passes.
+            let outside = predecessors.iter().copied().filter(|predecessor| {
+                if *predecessor < block { gate.is_none() } else { !stands_for_stretch }
+            });
+            for predecessor in outside.chain(gate) {
                 if needed & !self.blocks[predecessor.index()].needed_out != 0 {
                     self.touch(predecessor).needed_out |= needed;
                     self.pending.push(predecessor);
@@ -246,12 +250,8 @@ impl<'a> Solver<'a> {
             extend(&mut self.segments, from..after, live);
             (from, live) = (after, kept | step.written & step.needed_after);
         }
-        extend(&mut self.segments, from..Point::before(instructions.end), live);
-        if let Some(gate) = state.bridge {
-            let between = Point::before(instructions.end)
-                ..Point::before(self.function.block(gate).instructions().start);
-            extend(&mut self.segments, between, live & self.blocks[gate.index()].needed_in);
-        }
+        let end = state.bridge.map_or(instructions.end, |gate| self.function.block(gate).instructions().start);
+        extend(&mut self.segments, from..Point::before(end), live);
     }
 
     fn flag_phi_read(&self, access: &mut Access) {

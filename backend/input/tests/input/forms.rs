@@ -43,6 +43,8 @@ fn what_editors_and_terminals_add_changes_nothing() {
             (sample.replace('\n', "  \n"), 0),
             (sample.replace("\n    ", "\n\t\t").replace("\n  ", "\n\t"), 0),
             (sample.replace('\t', "    "), 0),
+            (sample.replace(' ', "\u{a0}"), 0),
+            (sample.replace('\n', "\x1b[0m\n\x1b[1;31m"), 0),
             (format!("me@host:~/llvm$ llc -mcpu=gfx900 k.ll\n{sample}"), 1),
         ] {
             assert_eq!(result(&read(&variant), added_lines), expected, "{variant}");
