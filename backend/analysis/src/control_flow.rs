@@ -2,6 +2,7 @@
 
 use mirscope_mir::{BlockId, Function};
 
+use crate::dominators::Search;
 use crate::groups::Groups;
 
 #[derive(Clone, Debug)]
@@ -27,12 +28,15 @@ impl ControlFlow {
             })
             .collect();
         let predecessors = Groups::new(function.blocks().len(), &edges);
-        let order = reverse_postorder(function);
+        let search = Search::new(function);
+        let order: Vec<_> = search.postorder.iter().rev().copied().collect();
         let mut ranks = vec![UNREACHABLE; function.blocks().len()];
         for (rank, block) in order.iter().enumerate() {
             ranks[block.index()] = rank as u32;
         }
-        let dominators = immediate_dominators(&order, &ranks, &predecessors);
+        let dominators = search.immediate_dominators(&predecessors);
+        let dominators: Vec<_> =
+            order.iter().map(|block| ranks[dominators[block.index()].index()]).collect();
         let parent = |rank: usize| (rank > 0).then(|| dominators[rank] as usize);
         let subtrees = preorder_ranges(order.len(), parent);
         Self { predecessors, order, ranks, dominators, subtrees }
@@ -63,54 +67,6 @@ impl ControlFlow {
             .zip(subtree(block))
             .is_some_and(|(outer, inner)| outer.contains(&inner.start))
     }
-}
-
-fn reverse_postorder(function: &Function) -> Vec<BlockId> {
-    let mut order = Vec::with_capacity(function.blocks().len());
-    let mut is_visited = vec![false; function.blocks().len()];
-    // Last successors first, which keeps the result close to the layout.
-    let successors = |block| function.block(block).successors().iter().rev();
-    let mut path: Vec<_> =
-        function.block_ids().take(1).map(|entry| (entry, successors(entry))).collect();
-    while let Some((block, remaining)) = path.last_mut() {
-        is_visited[block.index()] = true;
-        match remaining.find(|next| !is_visited[next.block.index()]) {
-            Some(next) => path.push((next.block, successors(next.block))),
-            None => order.extend(path.pop().map(|(block, _)| block)),
-        }
-    }
-    order.reverse();
-    order
-}
-
-/// Cooper, Harvey and Kennedy's iteration, on ranks.
-fn immediate_dominators(
-    order: &[BlockId],
-    ranks: &[u32],
-    predecessors: &Groups<BlockId>,
-) -> Vec<u32> {
-    let mut dominators = vec![UNREACHABLE; order.len()];
-    dominators.iter_mut().take(1).for_each(|entry| *entry = 0);
-    let mut has_changed = true;
-    while std::mem::take(&mut has_changed) {
-        for (rank, block) in order.iter().enumerate().skip(1) {
-            // From the last, so that many exits to one block meet in one walk up the tree.
-            let sources =
-                predecessors.get(block.index()).iter().rev().map(|from| ranks[from.index()]);
-            let known = sources
-                .filter(|from| dominators.get(*from as usize).is_some_and(|up| *up != UNREACHABLE));
-            let common = known.reduce(|mut first, mut second| {
-                while first != second {
-                    let deeper = if first > second { &mut first } else { &mut second };
-                    *deeper = dominators[*deeper as usize];
-                }
-                first
-            });
-            let common = common.unwrap_or(0);
-            has_changed |= std::mem::replace(&mut dominators[rank], common) != common;
-        }
-    }
-    dominators
 }
 
 /// For a forest whose parents come before their children: each subtree's preorder numbers.

@@ -22,9 +22,9 @@ pub(crate) struct Gates {
 impl Gates {
     pub fn new(function: &Function, flow: &ControlFlow) -> Self {
         let span = |from: u32, to: u32| if from < to { from + 1..to } else { to + 1..from + 1 };
-        let spans = function.block_ids().flat_map(|to| {
-            flow.predecessors(to).iter().map(move |from| span(from.0, to.0))
-        });
+        let spans = function
+            .block_ids()
+            .flat_map(|to| flow.predecessors(to).iter().map(move |from| span(from.0, to.0)));
         let passing = passing_edges(function.blocks().len(), spans);
         let goes_on = goes_on_to_an_exit(function, flow);
         let (mut numbers, mut members) = (FxHashMap::default(), Vec::new());

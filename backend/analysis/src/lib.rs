@@ -3,6 +3,7 @@
 mod accumulators;
 pub mod compare;
 mod control_flow;
+mod dominators;
 mod findings;
 mod gates;
 mod groups;

@@ -12,6 +12,7 @@ mod operands;
 mod pairing;
 mod renaming;
 mod rows;
+mod subsequence;
 #[cfg(test)]
 mod tests;
 mod text;

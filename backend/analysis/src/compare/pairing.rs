@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use imara_diff::{Algorithm, Diff, InternedInput};
 use rustc_hash::FxHashMap;
+
+use super::subsequence;
 
 /// Side 0 is before, and side 1 after.
 pub struct Pairing {
@@ -70,7 +71,6 @@ impl Pairing {
         gaps: &[[Range<usize>; 2]],
         key: impl Fn(usize, usize) -> Option<u64>,
     ) {
-        let mut diff = Diff::default();
         for gap in gaps {
             let items = [0, 1].map(|side| -> Vec<_> {
                 let unpaired = self.unpaired(side, gap[side].clone());
@@ -79,23 +79,18 @@ impl Pairing {
             if items.iter().any(Vec::is_empty) {
                 continue;
             }
-            let mut input = InternedInput::default();
-            input.update_before(items[0].iter().map(|&(_, key)| key));
-            input.update_after(items[1].iter().map(|&(_, key)| key));
-            let tokens = input.interner.num_tokens();
-            diff.compute_with(Algorithm::Myers, &input.before, &input.after, tokens);
+            let common =
+                subsequence::common(items.each_ref().map(|it| it.iter().map(|&(_, key)| key)));
             // Among twins, a diff is free to call one change an addition here and a removal far
             // away. Where nothing has to shift to pair as many, nothing does.
             let level =
                 || items[0].iter().zip(&items[1]).filter(|(before, after)| before.1 == after.1);
-            if level().count() + diff.count_removals() as usize >= items[0].len() {
+            if level().count() >= common.len() {
                 level().for_each(|(before, after)| self.join([before.0, after.0]));
                 continue;
             }
-            let before = (0..).zip(&items[0]).filter(|&(at, _)| !diff.is_removed(at));
-            let after = (0..).zip(&items[1]).filter(|&(at, _)| !diff.is_added(at));
-            for ((_, before), (_, after)) in before.zip(after) {
-                self.join([before.0, after.0]);
+            for [before, after] in common {
+                self.join([items[0][before].0, items[1][after].0]);
             }
         }
     }

@@ -171,7 +171,8 @@ impl<'a> Solver<'a> {
             let stands_for_stretch = state.bridge.is_some();
             let gate = self.gates.as_ref().filter(|_| may_bridge).and_then(|gates| {
                 let earlier = self.touched[..named].partition_point(|it| *it < block);
-                gates.bridge(BlockId(self.touched[..earlier].last().map_or(0, |it| it.0 + 1)), block)
+                gates
+                    .bridge(BlockId(self.touched[..earlier].last().map_or(0, |it| it.0 + 1)), block)
             });
             if let Some(gate) = gate {
                 self.touch(gate).bridge = Some(block);
@@ -250,7 +251,9 @@ impl<'a> Solver<'a> {
             extend(&mut self.segments, from..after, live);
             (from, live) = (after, kept | step.written & step.needed_after);
         }
-        let end = state.bridge.map_or(instructions.end, |gate| self.function.block(gate).instructions().start);
+        let end = state
+            .bridge
+            .map_or(instructions.end, |gate| self.function.block(gate).instructions().start);
         extend(&mut self.segments, from..Point::before(end), live);
     }
 
