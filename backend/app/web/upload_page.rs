@@ -147,6 +147,10 @@ impl<'a> Table<'a> {
         Some((format!("{name}: {}", row.summary.headline), format!("{}{picture}", self.origin)))
     }
 
+    fn is_all_partial(&self) -> bool {
+        !self.rows.is_empty() && self.rows.iter().all(|row| row.summary.partial)
+    }
+
     /// The row that needs the most vector registers, with its index.
     fn heaviest(&self) -> Option<(usize, &Row<'a>)> {
         let need = |row: &Row| row.summary.totals.map(|totals| totals.peak_vector);

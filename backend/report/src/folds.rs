@@ -39,12 +39,16 @@ fn expected(pieces: &[Function], part: &Function, subtarget: Subtarget) -> Vec<(
     let describe = |versions @ [input, checks]: [&Function; 2]| {
         let prefix = checks.provenance().configuration.as_deref().unwrap_or_default();
         let note = |Fold { instructions: [old, new], outcome }| {
-            let (opcode, lines) = (input.opcode_name(old), [old.line(), new.line()]);
-            let message = format!(
-                "The {prefix} check on line {} expects the {opcode} on line {} to {outcome}.",
-                lines[1], lines[0]
-            );
-            (lines[usize::from(is_checks(&part))], message)
+            let opcode = input.opcode_name(old);
+            match is_checks(&part) {
+                true => {
+                    (new.line(), format!("This check expects the {opcode} below to {outcome}."))
+                }
+                false => (
+                    old.line(),
+                    format!("The {prefix} check above expects this {opcode} to {outcome}."),
+                ),
+            }
         };
         recognize_folds(versions, &subtarget).into_iter().map(note).collect::<Vec<_>>()
     };

@@ -17,7 +17,7 @@ fn a_check_above_a_multiply_add_shows_its_fold() {
     check_headline(
         "4 # A: V_MADMK_F32 killed %5, 1073741824, killed %7\n\
          20 %8 = V_MAC_F32_e32 killed %5, %6, killed %7, implicit $exec",
-        "The A check on line 1 expects the V_MAC_F32_e32 on line 2 to become V_MADMK_F32, with the \
+        "The A check above expects this V_MAC_F32_e32 to become V_MADMK_F32, with the \
          constant 1073741824 (2.0) folded in as its factor, in place of %6.",
     );
 }

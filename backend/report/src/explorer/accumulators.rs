@@ -165,7 +165,10 @@ fn headline(analyzed: &FunctionAnalysis) -> String {
         (analyzed.analysis.loops.get(cost.in_loop).depth, cost.spill_traffic(), cost.move_traffic())
     };
     let Some(worst) = costs().max_by_key(depth) else {
-        return format!("{all}. None is moved, spilled or held twice in a loop.");
+        return match analyzed.partial {
+            Some(_) => format!("{all} in the lines that are given."),
+            None => format!("{all}. None is moved, spilled or held twice in a loop."),
+        };
     };
     let part = |dwords: fn(&LoopCost) -> u32, one: &str, many: &str| {
         let amounts = costs()

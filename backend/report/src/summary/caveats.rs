@@ -20,9 +20,9 @@ pub(super) fn list(function: &FunctionAnalysis, summary: &FunctionSummary) -> Ve
         return caveats;
     };
     if origin.is_guess() {
-        caveats.push(format!(
-            "The file names no GPU: {gpu} is {origin}. Choose the GPU to be sure of the occupancy."
-        ));
+        let advice =
+            if summary.partial { "" } else { " Choose the GPU to be sure of the occupancy." };
+        caveats.push(format!("The file names no GPU: {gpu} is {origin}.{advice}"));
     }
     if function.options.wave.is_some_and(|wave| Some(wave) != summary.wave_size) {
         caveats.push(format!("{gpu} does not have the wave size that was asked for."));

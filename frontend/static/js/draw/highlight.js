@@ -16,7 +16,7 @@ const TOKEN = new RegExp(
   "g",
 );
 const ASSEMBLY_TOKEN =
-  /(?<opcode>^\w+|v_dual_\w+)|(?<register>\b(?:[vsa](?:\d+\b|\[\d+:\d+\])|vcc(?:_lo|_hi)?\b|m0\b))(?<suffix>\.[lh])?/g;
+  /(?<opcode>^\w+|v_dual_\w+)|(?<register>\b(?:[vsa](?:\d+\b|\[\d+:\d+\])|vcc(?:_lo|_hi)?\b|m0\b)|%\w+)(?<suffix>\.[lh])?/g;
 const SHORT_NAME = /^([vsa])(?=[\d[])/;
 /** What compact text leaves out, as nearly every instruction has it. */
 const ROUTINE = /^(?:renamable|,? implicit|,? debug-location)/;
