@@ -110,8 +110,9 @@ impl Service {
         self.limits.check_upload_size(size as u64)?;
         files.iter().try_for_each(|file| self.limits.check_file_name(&file.name))?;
 
-        let most_bytes = self.limits.upload_bytes() as u64;
-        let reading = Reading { target, most_bytes, llc: self.llc() };
+        let bytes = self.limits.upload_bytes() as u64;
+        let limits = bundle::Limits { bytes, holds_all: true, ..Default::default() };
+        let reading = Reading { target, limits, llc: self.llc() };
         let is_packed = files.iter().any(|file| bundle::is_packed(&file.bytes));
         let job = if is_packed { Job::unpacking(size, self.limits) } else { Job::reading(size) };
         self.workers.run(job, |interrupt| reading.new_files(files, interrupt)).await
@@ -123,8 +124,10 @@ impl Service {
             Some(llc) if self.store.awaits_llc(id).await? => Some(llc),
             _ => None,
         };
-        // A link must not end because the limit has been lowered since.
-        let reading = Reading { target, most_bytes: u64::from(Limits::MOST_UPLOAD_MIB) << 20, llc };
+        // A link must not end because a limit has been lowered since.
+        let bytes = u64::from(Limits::MOST_UPLOAD_MIB) << 20;
+        let reading =
+            Reading { target, limits: bundle::Limits { bytes, ..Default::default() }, llc };
         let job = Job::reading(files.iter().map(|file| file.source.size()).sum());
         let read = self.workers.run(job, |interrupt| reading.stored_files(files, interrupt));
         let (upload, outputs) = read.await?;

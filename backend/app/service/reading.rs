@@ -20,8 +20,7 @@ use crate::target::Target;
 
 pub(super) struct Reading {
     pub target: Target,
-    /// What the files may unpack to.
-    pub most_bytes: u64,
+    pub limits: bundle::Limits,
     /// For IR whose outputs are not stored.
     pub llc: Option<Llc>,
 }
@@ -84,11 +83,7 @@ impl Reading {
             Some(compiled)
         };
         let opening = Opening {
-            limits: bundle::Limits {
-                bytes: self.most_bytes,
-                holds_all: true,
-                ..Default::default()
-            },
+            limits: self.limits,
             gpu: self.target.mcpu,
             compiler: has_compiler.then_some(&mut compile as Compiler),
         };

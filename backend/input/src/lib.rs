@@ -22,7 +22,6 @@ use mirscope_mir::{Diagnostic, Limit, Module, Position, Severity, Source};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use self::size::Size;
 pub use dump::{Dump, History, Printing, Stage};
 pub use functions::Functions;
 pub use llvm_ir::Compilation;
@@ -66,14 +65,10 @@ pub fn read_bytes(bytes: Vec<u8>) -> Input {
 /// Reads all that it can of `text`, whatever its form.
 pub fn read(text: String) -> Input {
     let text = as_typed(text);
-    let is_diff = excerpt::is_diff(&text);
-    let size = Size::of(text.as_bytes());
-    if let Err(refusal) =
-        size.check(false).or_else(|_| size.check(!is_diff && dump::is_dump(&text)))
-    {
+    if let Err(refusal) = size::check(&[text.as_bytes()]) {
         return Input::refused(refusal);
     }
-    if let Some(diff) = is_diff.then(|| excerpt::read_diff(&text)).flatten() {
+    if let Some(diff) = excerpt::is_diff(&text).then(|| excerpt::read_diff(&text)).flatten() {
         return diff;
     }
     let input = read_whole(text);
@@ -88,12 +83,15 @@ pub fn read(text: String) -> Input {
                 && (excerpt::is_abridged(text) || lines::has_line_starting(text, "```"))
         }
     };
-    may_be_excerpt.then(|| excerpt::read(text)).flatten().unwrap_or(input)
+    let excerpt = may_be_excerpt.then(|| excerpt::read(text)).flatten();
+    // A long file with an error and an ellipsis is better read as it is than not at all.
+    excerpt.filter(|it| !it.is_too_large() || input.unreadable.is_some()).unwrap_or(input)
 }
 
 /// Without what editors, terminals and web pages add. Lines keep their numbers.
 fn as_typed(mut text: String) -> String {
-    let has = |text: &str, part: &str| memchr::memmem::find(text.as_bytes(), part.as_bytes()).is_some();
+    let has =
+        |text: &str, part: &str| memchr::memmem::find(text.as_bytes(), part.as_bytes()).is_some();
     if text.starts_with('\u{feff}') {
         text.remove(0);
     }

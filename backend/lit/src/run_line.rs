@@ -11,10 +11,13 @@ pub struct RunLine {
     pub script: Script,
 }
 
-/// The RUN commands in the comments of `text`.
+/// Of all the commands of a test. A word of them takes some twenty times its size in memory.
+const MOST_BYTES: usize = 1 << 20;
+
+/// The RUN commands in the comments of `text`. One that runs nothing stands for any past the limit.
 pub fn run_lines(text: &str) -> Vec<RunLine> {
     let mut runs: Vec<(u32, String)> = Vec::new();
-    let (mut line, mut counted) = (1, 0);
+    let (mut line, mut counted, mut bytes) = (1, 0, 0);
     let mut is_continued = false;
     for found in memchr::memmem::find_iter(text.as_bytes(), b"RUN:") {
         let before = &text.as_bytes()[counted..found];
@@ -29,6 +32,13 @@ pub fn run_lines(text: &str) -> Vec<RunLine> {
         }
         let command = text[found + "RUN:".len()..].lines().next().unwrap_or("").trim();
         let piece = command.trim_end_matches('\\').trim_end();
+        bytes += "RUN:".len() + piece.len();
+        if bytes > MOST_BYTES {
+            // Half of a command would mean something else.
+            let start = runs.pop_if(|_| is_continued).map_or(line, |(start, _)| start);
+            runs.push((start, "RUN lines past the limit of 1 MiB".to_owned()));
+            break;
+        }
         match runs.last_mut().filter(|_| is_continued) {
             Some((_, command)) => command.extend([" ", piece]),
             None => runs.push((line, piece.to_owned())),

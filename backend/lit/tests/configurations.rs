@@ -28,3 +28,10 @@ fn only_what_llc_writes_is_code() {
     let code: Vec<_> = code.map(|one| (one.run.line, one.producer.cpu())).collect();
     assert_eq!(code, [(2, Some("gfx900")), (6, Some("gfx942"))]);
 }
+
+#[test]
+fn a_command_that_ends_past_the_limit_is_not_read_in_part() {
+    let text = format!("# RUN: llc\n# RUN: llc | FileCheck \\\n# RUN: {}", "a ".repeat(1 << 19));
+    let runs = run_lines(&text);
+    assert_eq!((runs.len(), runs[1].line, configurations(&runs).len()), (2, 2, 0));
+}

@@ -70,7 +70,7 @@ fn read_memory_operand(text: &str) -> Option<SpillAccess> {
     let size = size.rsplit(' ').next()?;
     let bytes = match size.strip_prefix("(s") {
         Some(bits) => u64::from(leading_number(bits)?).div_ceil(8),
-        None => size.parse().ok()?,
+        None => size.parse::<u32>().ok()?.into(),
     };
     let place = place.split([',', ')']).next()?;
     let offset =

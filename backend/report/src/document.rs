@@ -164,7 +164,7 @@ impl Document {
         limits.lds_bytes = static_lds_bytes.saturating_add(options.lds_bytes.unwrap_or(0));
         if function.triple().is_none() {
             limits.is_hsa =
-                self.run_lines().first().is_some_and(|run| run.command.contains("amdhsa"));
+                self.leading_run_lines().first().is_some_and(|run| run.command.contains("amdhsa"));
         }
         let resources = Resources::new(choice.subtarget, &limits);
         Some(GpuTarget { choice, limits, static_lds_bytes, budget: resources.budget(), resources })
@@ -233,6 +233,16 @@ impl Document {
 
     pub(crate) fn run_lines(&self) -> &[RunLine] {
         self.run_lines.get_or_init(|| mirscope_lit::run_lines(self.module().source.text()))
+    }
+
+    /// Those that each function's GPU is looked for in, so they are no more than real tests have.
+    pub(crate) fn leading_run_lines(&self) -> &[RunLine] {
+        let mut room = Some(1_usize << 16);
+        let fits = |run: &&RunLine| {
+            room = room.and_then(|room| room.checked_sub(64 + run.command.len()));
+            room.is_some()
+        };
+        &self.run_lines()[..self.run_lines().iter().take_while(fits).count()]
     }
 
     pub(crate) fn guess(&self) -> &Guess {

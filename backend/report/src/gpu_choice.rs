@@ -72,14 +72,16 @@ pub(crate) fn choose(
     };
     let runs = || {
         document
-            .run_lines()
+            .leading_run_lines()
             .iter()
             .filter(|run| run.architecture().is_none_or(|name| name == "amdgcn"))
     };
     let is_amdgcn = match function.target() {
         Target::Amdgcn => true,
         Target::Other => false,
-        Target::Unstated if document.run_lines().iter().all(|run| run.architecture().is_none()) => {
+        Target::Unstated
+            if document.leading_run_lines().iter().all(|run| run.architecture().is_none()) =>
+        {
             options.gpu.or(named).or(stated).is_some() || runs().any(|run| gpu_of(run).is_some())
         }
         Target::Unstated => runs().any(|run| run.architecture().is_some()),

@@ -40,8 +40,8 @@ impl Member {
 /// Unpacks what is packed, and makes one member of each of Triton's kernels. The order is kept.
 pub fn unpack(files: Vec<Member>, limits: Limits) -> Vec<Member> {
     let members = triton::gather(archive::unpack(files, limits));
-    let texts = members.iter().filter_map(|member| member.bytes.as_deref().ok());
-    match (limits.holds_all && members.len() > 1).then(|| crate::size::check_together(texts)) {
+    let texts: Vec<_> = members.iter().filter_map(|member| member.bytes.as_deref().ok()).collect();
+    match (limits.holds_all && texts.len() > 1).then(|| crate::size::check(&texts)) {
         Some(Err(refusal)) => vec![Member::new(format!("{} files", members.len()), Err(refusal))],
         _ => members,
     }

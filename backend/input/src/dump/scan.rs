@@ -11,6 +11,9 @@ use super::verifier::Fault;
 use super::{Dump, FAULT_START, FUNCTION_START, History, LoggedModule, Printing};
 use crate::lines::{Line, all_lines};
 
+/// Each printing looks through it.
+const LONGEST_COMMAND: usize = 1 << 16;
+
 pub(super) fn scan(source: Arc<Source>) -> Result<Dump, Limit> {
     let mut scanner = Scanner::default();
     let text = source.text();
@@ -73,7 +76,9 @@ impl<'a> Scanner<'a> {
                     .extend(name.map(|(name, _)| (name.trim_matches('"'), line.span())));
             }
             Some(b'0') if self.section != Section::Function => {
-                if let Some((_, command)) = line.text.split_once("Program arguments: ") {
+                if let Some((_, command)) = line.text.split_once("Program arguments: ")
+                    && command.len() <= LONGEST_COMMAND
+                {
                     self.command = Some(RunLine::new(line.number, command.into()));
                 }
             }

@@ -44,7 +44,10 @@ pub(super) fn written_virtuals(line: &str) -> impl Iterator<Item = &str> {
     let words = |text| str::split(text, [' ', ',', ':', '(']);
     let defs = defs(line).unwrap_or_default();
     let is_read = move |name: &&str| words(&line[defs.len()..]).any(|word| word == *name);
-    words(defs).filter(move |word| word.starts_with('%') && !word.contains('.') && !is_read(word))
+    // Each costs a pass over the line, and a few are enough to tell functions apart.
+    words(defs)
+        .take(32)
+        .filter(move |word| word.starts_with('%') && !word.contains('.') && !is_read(word))
 }
 
 /// As opposed to the rest of a sentence that starts with an opcode.

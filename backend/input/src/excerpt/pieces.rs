@@ -14,7 +14,7 @@ use crate::lines::{Line, all_lines};
 /// The functions of a test are further apart than this, with their names and their headers.
 const LONGEST_GAP_IN_A_FUNCTION: u32 = 8;
 
-const VARIABLES: &str = "A variable is shown as %NAME, and what a pattern leaves open as ….";
+const VARIABLES: &str = "%NAME is a variable, and … is what a pattern leaves open.";
 
 /// The code itself, and what the CHECK lines of each configuration expect, in the order of the text.
 pub(super) fn read(plain: &Plain) -> Vec<Function> {
@@ -37,7 +37,7 @@ pub(super) fn read(plain: &Plain) -> Vec<Function> {
 /// Each configuration can repeat the same lines, so the size of the text does not bound theirs.
 pub(super) fn check_size(functions: &[Function]) -> Result<(), Limit> {
     Limit::FUNCTIONS.check(functions.len())?;
-    Limit::LINES.check(functions.iter().map(|it| it.instructions().len()).sum())
+    Limit::CODE_LINES.check(functions.iter().map(|it| it.instructions().len()).sum())
 }
 
 /// MIR and patterns in pieces, or else another form as it is, which cannot then be known to be whole.

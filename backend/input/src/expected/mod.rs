@@ -56,7 +56,7 @@ pub fn rebuild(test: &Module, runs: &[RunLine]) -> Vec<Expected> {
         let sections = sections::of(text, &options, configuration.writes_mir(), &ir);
         line_count += sections.iter().map(|section| section.lines.len()).sum::<usize>();
         function_count += sections.len();
-        Limit::LINES.check(line_count).and(Limit::FUNCTIONS.check(function_count)).ok()?;
+        Limit::EXCERPT_LINES.check(line_count).and(Limit::FUNCTIONS.check(function_count)).ok()?;
         let context = Context::new(configuration, &name, &ir, text);
         let functions = match configuration.writes_mir() {
             true => mir::read(&sections, &context, test),

@@ -147,11 +147,11 @@ fn with_holes(parts: &[Part]) -> (String, Vec<Hole<'_>>) {
         let start = text.len();
         let starts_tuple = parts.get(index + 1).is_some_and(|next| next.sample.starts_with('['));
         // What could be anything, as a variable from elsewhere can, is told by its place.
-        text.push_str(match text.rsplit(' ').next() {
+        text.push_str(match text.as_bytes() {
             _ if part.is_exact || !part.sample.is_empty() => &part.sample,
-            Some("") if starts_tuple => "v",
-            Some("") if start > 0 => "v0",
-            Some(word) if matches!(word, "v" | "s" | "a") || word.ends_with(['[', ':']) => "0",
+            [.., b' '] if starts_tuple => "v",
+            [.., b' '] => "v0",
+            [.., b' ', b'v' | b's' | b'a'] | [.., b'[' | b':'] => "0",
             _ => "",
         });
         if !part.is_exact {

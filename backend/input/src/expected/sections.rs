@@ -1,6 +1,6 @@
 //! Sorts a configuration's checks into functions, and keeps those that are about code.
 
-use mirscope_lit::filecheck::{Kind, Options, directives};
+use mirscope_lit::filecheck::{Kind, MOST_CHECKS, Options, directives};
 use mirscope_mir::IrModule;
 
 use super::fill::{Filler, Part, sample};
@@ -50,7 +50,7 @@ pub(super) fn of(test: &str, options: &Options, is_mir: bool, ir: &IrModule) -> 
     let mut filler = Filler::default();
     // Whether each check since the function's name, or since its last line of code, was a -NEXT.
     let mut is_adjacent = false;
-    for directive in directives(test, options).flatten() {
+    for directive in directives(test, options).flatten().take(MOST_CHECKS) {
         let parts = filler.fill(&directive);
         let text = sample(&parts);
         let text = text.trim();

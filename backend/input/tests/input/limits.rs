@@ -13,19 +13,20 @@ fn check_refusal(text: &str, limit: &str) {
 
 #[test]
 fn a_text_is_measured_before_it_is_read() {
-    check_refusal(&"\n".repeat(2_000_001), "2,000,000 lines");
-    let dump = format!("# Machine code for function k: IsSSA\nbb.0:{}", "\n".repeat(8_000_000));
-    check_refusal(&dump, "8,000,000 lines in a dump");
+    check_refusal(&"a\n".repeat(2_000_001), "2,000,000 lines of code");
+    check_refusal(&"\n".repeat(8_000_001), "8,000,000 lines.");
+    check_refusal(&format!("S_NOP 0{}", "\n".repeat(1_000_001)), "1,000,000 lines in an excerpt");
 }
 
 #[test]
-fn the_files_of_an_upload_count_together() {
-    let unpack = |holds_all| {
-        let file = |name: &str| Member::new(name.into(), Ok(vec![b'\n'; 1_000_001]));
+fn the_code_of_an_upload_counts_together() {
+    let unpack = |start: &str, holds_all| {
+        let text = start.to_owned() + &"a\n".repeat(1_000_001);
+        let file = |name: &str| Member::new(name.into(), Ok(text.clone().into()));
         bundle::unpack(vec![file("a"), file("b")], Limits { holds_all, ..Limits::default() })
     };
-    assert_eq!(unpack(false).len(), 2);
-    assert!(unpack(true).remove(0).bytes.is_err_and(|it| it.contains("2,000,000 lines")));
+    assert!(unpack("", true).remove(0).bytes.is_err_and(|it| it.contains("2,000,000 lines")));
+    assert_eq!([unpack("", false).len(), unpack("--- |\n", true).len()], [2, 2]);
 }
 
 #[test]
@@ -56,4 +57,12 @@ fn one_line_cannot_hold_any_amount() {
 fn a_large_number_costs_no_more_than_a_small_one() {
     let input = read("name: k\nbody: |\n bb.999999999:\n %4000000000:vgpr_32 = IMPLICIT_DEF");
     assert_eq!((input.functions[0].blocks().len(), input.functions[0].virtuals().len()), (1, 1));
+}
+
+#[test]
+fn a_group_of_attributes_cannot_multiply() {
+    let ir = format!("--- |\n define void @k(){} {{\n }}\n", " #0".repeat(10_000));
+    let group = format!(" attributes #0 = {{{} }}\n", r#" "a"="b""#.repeat(10_000));
+    let input = read(&format!("{ir}{group}...\nname: k\nbody: |\n S_NOP 0"));
+    assert!(input.functions[0].ir().unwrap().attributes.len() < 1000);
 }

@@ -72,6 +72,9 @@ pub(super) fn compile<'a>(test: &'a str, options: &'a Options) -> Result<Program
         if matches!(directive.kind, Kind::Next | Kind::Same | Kind::Empty) && !has_anchor {
             return Err(fail("There is no check before it to count lines from.".to_owned()));
         }
+        if checks.len() == super::MOST_CHECKS {
+            return Err(fail(format!("This is past the limit of {} checks.", super::MOST_CHECKS)));
+        }
         has_anchor |= !matches!(directive.kind, Kind::Not | Kind::Dag);
         checks.push(Check { directive, parts: compiler.parts(&directive).map_err(fail)? });
     }

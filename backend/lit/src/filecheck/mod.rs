@@ -23,6 +23,9 @@ pub use options::Options;
 pub use piece::{Piece, pieces};
 pub use posix::shortest_match;
 
+/// For one set of prefixes.
+pub const MOST_CHECKS: usize = 500_000;
+
 /// Holds `output` to the checks in `test`.
 pub fn check(test: &str, output: &str, options: &Options) -> Result<Outcome, Error> {
     let test = canonical(test, options);

@@ -213,6 +213,9 @@ fn items(list: &Yaml) -> impl Iterator<Item = &Yaml> {
 /// text nests. The answer is a sentence.
 fn hazard_in(text: &str) -> Option<String> {
     use yaml_rust2::scanner::{Scanner, TokenType as T};
+    if let Err(limit) = Limit::YAML_BYTES.check(text.len()) {
+        return Some(limit.refusal());
+    }
     // The scanner stops at 255 brackets, and each two levels beyond those take a column.
     let may_be_deep = text.lines().any(|line| line.len() > Limit::NESTING.most / 4);
     if !may_be_deep && !text.contains('*') {

@@ -34,7 +34,7 @@ pub(super) fn read(lines: &mut Lines) -> IrModule {
         } else if let Some((group, attributes)) =
             content.strip_prefix("attributes #").and_then(|rest| rest.split_once('='))
         {
-            groups.insert(group.trim(), string_attributes(attributes).collect());
+            groups.insert(group.trim(), bounded(string_attributes(attributes)));
         } else if content.starts_with("target triple") {
             module.triple = content.split('"').nth(1).map(str::to_owned);
         } else if let Some(global) = content.strip_prefix('@')
@@ -73,10 +73,9 @@ fn read_definition(
         trailer.split_whitespace().filter_map(|word| groups.get(word.strip_prefix('#')?));
     let attributes = match (shared.clone().count(), string_attributes(trailer).next().is_some()) {
         (0 | 1, false) => shared.next().cloned().unwrap_or_default(),
-        _ => shared
-            .flat_map(|group| group.iter().cloned())
-            .chain(string_attributes(trailer))
-            .collect(),
+        _ => bounded(
+            shared.flat_map(|group| group.iter().cloned()).chain(string_attributes(trailer)),
+        ),
     };
 
     // OpenCL passes dynamic LDS to a kernel as an argument.
@@ -86,6 +85,17 @@ fn read_definition(
         || (!unsized_lds.is_empty()
             && globals_named_in(rest).any(|global| unsized_lds.contains(global)));
     Some((name.to_owned(), IrFunction { calling_convention, attributes, has_dynamic_lds }))
+}
+
+/// Any number of functions can share a group, and each of their analyses copies it. Clang's longest
+/// take a few KiB.
+fn bounded(attributes: impl Iterator<Item = (String, String)>) -> Attributes {
+    let mut bytes = 0;
+    let fits = |attribute @ (key, value): &(String, String)| {
+        bytes += size_of_val(attribute) + key.len() + value.len();
+        bytes <= 32 << 10
+    };
+    attributes.take_while(fits).collect()
 }
 
 /// The globals that a function's body mentions, up to its closing brace.
