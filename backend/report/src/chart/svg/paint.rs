@@ -93,15 +93,15 @@ pub fn text_width(text: &str) -> f64 {
 /// The light theme of the pages' style sheet.
 pub fn colour(tone: Tone) -> &'static str {
     match tone {
-        Tone::Vgpr => "#0072b2",
-        Tone::Agpr => "#b86200",
-        Tone::Sgpr => "#00805e",
-        Tone::Stack => "#b04a85",
-        Tone::Other => "#667085",
+        Tone::Vgpr => "#006eac",
+        Tone::Agpr => "#a15600",
+        Tone::Sgpr => "#007858",
+        Tone::Stack => "#a7467e",
+        Tone::Other => "#60697d",
         Tone::Text => "#1b212b",
-        Tone::Muted => "#5a6474",
+        Tone::Muted => "#535d6d",
         Tone::Error => "#c22a1d",
-        Tone::Warning => "#8f6400",
+        Tone::Warning => "#8b6200",
         Tone::Good => "#1a7442",
     }
 }
