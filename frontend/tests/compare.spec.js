@@ -32,7 +32,7 @@ test("upload, fold, read a remark, and reopen the comparison by link", async ({
   await page.locator("#files").setInputFiles(samplePath("polynomial.mir"));
   await page.getByRole("button", { name: "mac-fold" }).click();
   await expect(page).toHaveURL(COMPARISON);
-  await expect(lead(page)).toContainText(/changed.*Peak VGPRs went from 18 to 8/);
+  await expect(lead(page)).toContainText(/^Peak VGPRs went from 18 to 8.*changed/);
 
   await page.getByRole("button", { name: /\d+ changes/ }).click();
   await expect(page.locator(".diff-row.remark[aria-current]")).toContainText("constant-bus");

@@ -28,8 +28,8 @@ async fn the_headline_the_table_and_the_curves_agree() {
     let comparison = site.comparison(&compare_bodies(&site, NARROW, wide).await).await;
     assert_eq!(
         comparison["headline"],
-        "1 instruction changed and 2 added. Peak VGPRs went from 1 to 65. \
-         Occupancy fell from 8 to 7 waves."
+        "Peak VGPRs went from 1 to 65. Occupancy fell from 8 to 7 waves. \
+         1 instruction changed and 2 added."
     );
     let peak = json!({"figure": "peak_vgprs", "label": "Peak VGPRs", "before": 1, "after": 65, "verdict": "worse"});
     assert_eq!(comparison["differences"][1], peak);

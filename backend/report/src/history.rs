@@ -109,10 +109,6 @@ impl PassHistory {
             label: format!("+{} at {}", rise.to - rise.from, self.steps[rise.step].pass),
             tone: Tone::Vgpr,
         });
-        let traffic = vec![
-            curve("Spills and reloads", Tone::Stack, true, |it| it.spills),
-            curve("Moves", Tone::Other, false, |it| it.moves),
-        ];
         let track = |label, tone, has: fn(&Step) -> bool| {
             let at = (0..).zip(&self.steps).filter(|(_, step)| has(step)).map(|(at, _)| at);
             Some(Track { label, tone, at: at.collect() }).filter(|track| !track.at.is_empty())
@@ -123,7 +119,8 @@ impl PassHistory {
                 pressure,
                 panel(1, vec![curve("Waves", Tone::Text, true, |it| it.waves)]),
                 panel(1, vec![curve("Instructions", Tone::Muted, true, |it| it.instructions)]),
-                panel(2, traffic),
+                panel(1, vec![curve("Spills and reloads", Tone::Stack, true, |it| it.spills)]),
+                panel(1, vec![curve("Moves", Tone::Other, true, |it| it.moves)]),
             ],
             bands: self.bands(),
             tracks: (track("Changed the code", Tone::Muted, |step| step.changed).into_iter())

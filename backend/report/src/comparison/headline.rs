@@ -5,8 +5,13 @@ use crate::builds::Metric;
 use crate::summary::{counted, listed};
 
 pub(super) fn write(counts: Counts, differences: &[Difference]) -> String {
-    let sentences =
+    let mut sentences =
         [Some(code(counts)), reassignment(counts), registers(differences), waves(differences)];
+    // What it did to the registers, if anything, is the answer.
+    if sentences[2].is_some() || known(differences, Metric::Occupancy).is_some_and(|(a, b)| a != b)
+    {
+        sentences.rotate_left(2);
+    }
     sentences.into_iter().flatten().collect::<Vec<_>>().join(" ")
 }
 

@@ -60,11 +60,18 @@ impl Waits {
             is_fault: found.is_fault(hazard),
             description: hazard.describe(),
         };
-        Self { headline: headline(&found), arcs: found.hazards.iter().map(arc).collect() }
+        let in_loops = found
+            .nops
+            .iter()
+            .filter(|nop| analyzed.analysis.loop_of(nop.site.instruction as usize).is_some());
+        Self {
+            headline: headline(&found, in_loops.count()),
+            arcs: found.hazards.iter().map(arc).collect(),
+        }
     }
 }
 
-fn headline(found: &Hazards) -> String {
+fn headline(found: &Hazards, in_loops: usize) -> String {
     let short = found.hazards.iter().filter(|hazard| hazard.missing() > 0);
     let missing = counted(short.clone().map(Hazard::missing).sum::<u32>(), "wait state");
     let (waits, needed) = found
@@ -74,7 +81,7 @@ fn headline(found: &Hazards) -> String {
     let nops = match found.nops.len() {
         0 => String::new(),
         count => format!(
-            " The code has {} of {}, and the rules need {needed} of those.",
+            " The code has {}, {in_loops} in loops. They take {}, and the rules need {needed}.",
             counted(count, "S_NOP"),
             counted(waits, "wait state")
         ),

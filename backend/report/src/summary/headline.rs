@@ -148,8 +148,9 @@ fn occupancy(summary: &FunctionSummary) -> Option<String> {
 
 fn spills(function: &FunctionAnalysis) -> Option<String> {
     let analysis = &function.analysis;
-    let describe = |spills, reloads| {
-        format!("{} and {}", counted(spills, "spill"), counted(reloads, "reload"))
+    let describe = |spills: u32, reloads| {
+        let kinds = [(spills, "spill"), (reloads, "reload")].into_iter().filter(|it| it.0 > 0);
+        listed(kinds.map(|(count, noun)| counted(count, noun)))
     };
     let loops = analysis
         .loops

@@ -5,6 +5,7 @@ import { highlight } from "../draw/highlight.js";
 import { Model } from "../explorer/model.js";
 import { SIDES } from "./types.js";
 
+/** @import { Span } from "../draw/numbers.js" */
 /** @import { Explorer } from "../explorer/types.js" */
 /** @import { Comparison } from "./types.js" */
 
@@ -44,7 +45,23 @@ export class Diff {
     return this.data.rows.lines[side][row] !== null;
   }
 
-  /** @param {import("../draw/numbers.js").Span} rows */
+  /**
+   * The first new spill or reload among some rows, or else the first new or changed instruction.
+   * @param {Span} rows
+   */
+  gravestIn([start, end]) {
+    const { lines, change } = this.data.rows;
+    const { spills, reloads } = this.versions[1].code;
+    const traffic = new Set([...spills, ...reloads]);
+    const rows = Array.from({ length: end - start }, (_, offset) => start + offset);
+    const fresh = rows.filter(
+      (row) =>
+        ["added", "changed"].includes(change[row]) && this.has(1, row) && !this.labels.has(row),
+    );
+    return fresh.find((row) => traffic.has(lines[1][row] ?? -1)) ?? fresh[0];
+  }
+
+  /** @param {Span} rows */
   isOnlyBefore([start, end]) {
     return this.data.rows.lines[1].slice(start, end).every((index) => index === null);
   }

@@ -59,9 +59,7 @@ function open(diff, passes, history, linkNotes, report) {
     at: state.at ?? carried ?? notes.starts[0] ?? diff.changeStarts[0] ?? null,
   });
   const model = diff.models[1];
-  followPlaces(model, store, ([start, end]) =>
-    diff.changeStarts.find((row) => row >= start && row < end),
-  );
+  followPlaces(model, store, (loop) => diff.gravestIn(loop));
   const page = { model, store, timeline: new Timeline(model, store, chart) };
   const versions = versionStores(diff, store);
   const parts = report && allocationParts({ path, diff, store, versions }, report);

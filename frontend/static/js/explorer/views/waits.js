@@ -42,6 +42,11 @@ function build({ model, store }, { headline, arcs }) {
   const answer = element("p", "view-answer", headline);
   if (arcs.length === 0) return [answer];
 
+  // The page opens on the peak, where there may be no arc to see.
+  if (store.state.at === model.data.peak && !arcs.some((arc) => involves(arc, store.state.at))) {
+    const inLoop = arcs.find((arc) => model.loopOf(arc.consumer) >= 0);
+    store.select((arcs.find((arc) => arc.is_fault) ?? inLoop ?? arcs[0]).consumer);
+  }
   const listing = new Listing(model, store);
   const surface = new Surface("Arcs from producers to consumers", (context) =>
     paintArcs(context, surface, listing, arcs),
