@@ -150,6 +150,27 @@ fn a_broken_build_never_passes() {
 }
 
 #[test]
+fn a_compiler_that_stopped_early_has_not_made_the_code_better() {
+    let after = |pass: &str, register: &str| {
+        format!(
+            "# *** IR Dump After Title ({pass}) ***:\n# Machine code for function k: NoPHIs\n\n\
+             bb.0:\n  {register} = V_MOV_B32_e32 0, implicit $exec\n  S_ENDPGM 0\n\n\
+             # End machine code for function k.\n"
+        )
+    };
+    let early = after("isel", "%0:vgpr_32");
+    let whole = early.clone() + &after("virtregrewriter", "$vgpr9");
+    let crash = "Stack dump:\n0.\tProgram arguments: llc -mcpu=gfx942 k.ll\n";
+    for (new, words) in [(early, "stops before k is finished"), (whole.clone() + crash, "crashed")]
+    {
+        let diff = diff_one(whole.clone(), new, "");
+        assert!(diff.outcome == Outcome::Unusable && diff.headline.contains(words), "{diff}");
+    }
+    let cut = kernel("k", 8, "").replace("\ts_endpgm\n", "");
+    assert_eq!(diff_one(kernel("k", 8, ""), cut, "").outcome, Outcome::Unusable);
+}
+
+#[test]
 fn expected_functions_are_numbered_after_all_others() {
     let test = include_str!("../../../samples/fold-test.mir");
     let build = build(&[("t.mir", test.into()), ("k.s", kernel("k", 8, ""))]);

@@ -73,6 +73,11 @@ impl Dump {
         &self.histories
     }
 
+    /// Whether the log ends in LLVM's report of a crash.
+    pub fn has_crashed(&self) -> bool {
+        self.command.is_some()
+    }
+
     /// Reads a printing without keeping the result.
     pub fn read(&self, printing: usize) -> Function {
         function::read(self, &self.printings[printing])

@@ -2,9 +2,9 @@
 
 use std::hash::{Hash, Hasher};
 
-use mirscope_amdgpu::Gpu;
+use mirscope_amdgpu::{Gpu, OpcodeFlags};
 use mirscope_input::Form;
-use mirscope_mir::{Diagnostic, Function, Severity};
+use mirscope_mir::{Diagnostic, Function, Position, Severity};
 use rayon::prelude::*;
 use rustc_hash::FxHasher;
 use schemars::JsonSchema;
@@ -30,6 +30,8 @@ pub struct Kernel {
     pub demangled: Option<String>,
     /// For a test, the prefixes of its checks, such as `GCN,WAVE32`.
     pub configuration: Option<String>,
+    /// For a dump, the point at which it was last printed.
+    pub stage: Option<String>,
     pub gpu: Option<Gpu>,
     pub gpu_is_guess: bool,
     /// The position of its document in the build.
@@ -40,6 +42,8 @@ pub struct Kernel {
     pub peak_line: Option<u32>,
     /// The text has only a part of it, so it has no figures.
     pub partial: bool,
+    /// It has an instruction that returns or ends the program.
+    pub returns: bool,
     pub figures: Figures,
     /// Outer loops come before those inside them.
     pub loops: Vec<LoopFigures>,
@@ -139,7 +143,11 @@ impl Measured {
             [only] => [measure(only)].into_iter().unzip(),
             many => many.par_iter().map(measure).unzip(),
         };
-        let error = first_error(document.diagnostics()).or(errors.iter().flatten().next());
+        let crash = functions.dump().filter(|dump| dump.has_crashed()).map(|_| {
+            Diagnostic::new(Severity::Error, Position::start_of(1), "The compiler crashed.")
+        });
+        let error =
+            first_error(document.diagnostics()).or(errors.iter().flatten().chain(&crash).next());
         let unread = match document.unreadable() {
             _ if !document.expected().is_empty() => None,
             cause => cause.or(error).map(|cause| Unread::new(document, cause)),
@@ -179,14 +187,29 @@ impl Kernel {
             line: summary.line,
             peak_line: summary.peak_line,
             partial: summary.partial,
+            returns: function.instructions().iter().any(|it| it.has(OpcodeFlags::RETURN)),
             figures: Figures::of(&summary),
             loops: loops.collect(),
             workgroup_size: analysis.target.and_then(|it| it.limits.bounds(WORKGROUP_SIZES)?.1),
             matrix_instructions: summary.totals.map(|totals| totals.matrix),
             fingerprint: hasher.finish() as u32,
             configuration: summary.configuration,
+            stage: summary.stage,
             name: summary.name,
         }
+    }
+
+    /// Whether its text stops short of where that of an `older` version went on. A test may well
+    /// check less than it did.
+    pub(super) fn is_cut_off(&self, older: &Self) -> bool {
+        let is_from_dumps = self.stage.is_some() && older.stage.is_some();
+        let lost_allocation = is_from_dumps && older.is_allocated() && !self.is_allocated();
+        let lost_end = self.partial && !older.partial || older.returns && !self.returns;
+        self.configuration.is_none() && (lost_allocation || lost_end)
+    }
+
+    pub(super) fn is_allocated(&self) -> bool {
+        self.figures.used_vgprs.is_some()
     }
 
     /// The name to show.

@@ -155,9 +155,14 @@ fn problems(builds: [&Build; 2], pairs: &[Pair]) -> Vec<String> {
             problems.push(format!("The {version} build has no kernel."));
         }
     }
-    let cut_off = both(pairs).filter(|[old, new]| new.partial && !old.partial);
-    problems.extend(cut_off.filter(|[_, new]| new.configuration.is_none()).map(|[_, new]| {
-        format!("{}:{}: Only a part of {} is there.", new.file, new.line, new.title())
+    problems.extend(both(pairs).filter(|[old, new]| new.is_cut_off(old)).map(|[_, new]| {
+        let stage = new.stage.as_ref().map(|it| format!(" ({it})")).unwrap_or_default();
+        format!(
+            "{}:{}: The text stops before {} is finished{stage}.",
+            new.file,
+            new.line,
+            new.title()
+        )
     }));
     if problems.is_empty() && both(pairs).next().is_none() {
         let [old, new] = builds.map(|build| {
@@ -182,6 +187,13 @@ fn caveats(pairs: &[Pair], changes: &[Change]) -> Vec<String> {
         (
             count(|pair| pair.iter().any(|it| it.gpu_is_guess && !it.partial)),
             "the GPU, and with it the occupancy, is a guess",
+        ),
+        (
+            count(|[old, new]| {
+                old.stage != new.stage
+                    || !old.partial && !new.partial && old.is_allocated() != new.is_allocated()
+            }),
+            "the versions are from different stages of the compiler",
         ),
         (count(has_dynamic_lds), "LDS is dynamic, so the occupancy is an upper bound"),
         (
