@@ -35,7 +35,9 @@ test("a planted regression fails CI, and its link opens on the loop", async ({ p
   const loop = "bb.8";
   expect(kernelLink).toContain(`#loop=${loop}`);
   await page.goto(kernelLink);
-  await expect(page.locator("#stage").getByText(`${loop}`).first()).toBeInViewport();
+  const selected = page.getByRole("region", { name: "Selected line" });
+  await expect(selected).toContainText(new RegExp(`Added.*in the loop at ${loop}%9000`));
+  await expect(page.locator(".diff-row[aria-current]")).toBeInViewport();
   await expect(page.locator("#answer")).toContainText("VGPRs");
 
   await page.goto(verdictLink);
