@@ -204,3 +204,20 @@ test("every view fits a phone", async ({ page, explorer }) => {
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(375);
   }
 });
+
+test("a fault in the code is part of the answer", async ({ page, explorer }) => {
+  await explorer.open("mistakes.mir", { suffix: "?fn=0" });
+  await expect(page.locator("#answer")).toContainText("1 fault on line 13: %0 is marked `killed`");
+  await page.getByRole("button", { name: "1 fault" }).click();
+  await expect(explorer.tab("Findings")).toHaveAttribute("aria-selected", "true");
+});
+
+test("on a phone, each tab is in sight, and Waits opens on an arc", async ({ page, explorer }) => {
+  await page.setViewportSize({ width: 390, height: 800 });
+  await explorer.open("gemm-assembly.s", { suffix: "#view=waits" });
+  for (const tab of await page.getByRole("tab").all())
+    await expect(tab).toBeInViewport({ ratio: 1 });
+  await expect(page.getByRole("img", { name: "Arcs" })).toBeVisible();
+  await expect(page.locator(".view-detail")).toContainText("Producer: line");
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
+});

@@ -151,6 +151,10 @@ impl<'a> Table<'a> {
         !self.rows.is_empty() && self.rows.iter().all(|row| row.summary.partial)
     }
 
+    fn faulty_count(&self) -> usize {
+        self.rows.iter().filter(|row| row.summary.errors + row.summary.warnings > 0).count()
+    }
+
     /// The row that needs the most vector registers, with its index.
     fn heaviest(&self) -> Option<(usize, &Row<'a>)> {
         let need = |row: &Row| row.summary.totals.map(|totals| totals.peak_vector);

@@ -1,17 +1,28 @@
 /** The answer that leads the page, and the choice of GPU. */
 
-import { element, fill } from "../draw/dom.js";
+import { element, fill, link, plural } from "../draw/dom.js";
 
 /** @import { Model } from "./model.js" */
+/** @import { Store } from "./state.js" */
 
 /**
  * @param {Model} model
+ * @param {Store} store
  * @param {HTMLElement} place
  */
-export function showAnswer({ data: { summary } }, place) {
+export function showAnswer({ data: { summary, notes } }, store, place) {
+  const faults = notes.filter(({ severity }) => severity !== "note");
+  const toFindings = () => store.set({ view: "findings" });
   fill(
     place,
     element("p", "lead", summary.headline),
+    faults.length > 0 &&
+      element(
+        "p",
+        "found",
+        link(plural(faults.length, "fault"), toFindings, "List the findings"),
+        `${faults.length > 1 ? ", the first" : ""} on line ${faults[0].line}: ${faults[0].message}`,
+      ),
     summary.caveats.length > 0 && element("p", "caveats", summary.caveats.join(" ")),
   );
 }
@@ -57,15 +68,14 @@ export function showTarget(model, form, updateUrl) {
   const gpu = element("select", { ariaLabel: "GPU" }, unset, ...families);
   fill(form, bind("mcpu", gpu, summary.gpu));
   if (!target) return;
-  form.append(element("span", {}, target.origin));
+  const isFixed = target.wave_sizes.length === 1;
+  form.append(element("span", {}, target.origin, isFixed && " ·"));
 
   const sizes = target.wave_sizes.map((size) =>
     element("option", { value: `${size}` }, `wave${size}`),
   );
   const wave = element("select", { ariaLabel: "Wave size" }, ...sizes);
-  form.append(
-    sizes.length > 1 ? bind("wave", wave, summary.wave_size) : `· wave${summary.wave_size}`,
-  );
+  form.append(isFixed ? `wave${summary.wave_size}` : bind("wave", wave, summary.wave_size));
 
   if (!summary.lds || (!summary.lds.is_dynamic && summary.lds.dynamic_bytes === null)) return;
   const title =

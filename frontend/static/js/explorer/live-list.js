@@ -127,10 +127,11 @@ export class LiveList {
   /** @param {Group} group */
   #renderGroup({ title, hint, values }) {
     const open = !this.#folded.has(title);
-    const files = [...this.model.data.pressure, { file: "stack", label: "dwords" }];
+    const files = [...this.model.data.pressure, { file: "stack", label: "dword" }];
     const totals = files.map(({ file, label }) => {
       const size = totalSize(values.filter((value) => value.file === file));
-      return size > 0 && element("span", file, `${size} ${label}`);
+      const amount = file === "stack" ? plural(size, label) : `${size} ${label}`;
+      return size > 0 && element("span", file, amount);
     });
     const onclick = () => {
       if (!this.#folded.delete(title)) this.#folded.add(title);

@@ -47,7 +47,7 @@ function open([data, linkNotes]) {
 
   byId("status").hidden = true;
   root.hidden = false;
-  showAnswer(model, byId("answer"));
+  showAnswer(model, store, byId("answer"));
   showTarget(model, byId("target"), updateUrl);
   byId("timeline").replaceWith(page.timeline.element);
   showTabs(page, tabs, byId("tabs"), byId("stage"));

@@ -47,7 +47,12 @@ class RegisterMap {
     this.surface = new Surface("The register file over time", (context) => this.#paint(context));
     const picture = plot(store, this.surface);
     this.map = element("div", "map", this.#labels, picture);
-    this.element = element("div", "view", this.#toolbar(), element("div", "map-frame", this.map));
+    this.element = element(
+      "div",
+      "view",
+      this.#toolbar(),
+      element("div", { className: "map-frame", tabIndex: 0 }, this.map),
+    );
 
     attachGestures(picture, store, this.surface, {
       scrolls: true,

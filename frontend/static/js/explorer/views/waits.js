@@ -99,7 +99,7 @@ function involves({ producer, consumer, nop }, at) {
  * @param {Listing} listing
  * @param {Arc[]} arcs
  */
-function paintArcs(context, { height }, { list, rowOf, store }, arcs) {
+function paintArcs(context, { width, height }, { list, rowOf, store }, arcs) {
   /** @param {number} instruction */
   const yOf = (instruction) => list.offsetOf(rowOf[instruction] + 0.5);
   /** @type {Set<number>} */
@@ -123,6 +123,8 @@ function paintArcs(context, { height }, { list, rowOf, store }, arcs) {
     context.fill(new Path2D(`M1 ${to} l7 -4 v8 z`));
     if (labelled.has(arc.consumer)) continue;
     labelled.add(arc.consumer);
-    context.fillText(`needs ${arc.needed}, has ${arc.present} · ${arc.summary}`, BOW, to);
+    const counts = `needs ${arc.needed}, has ${arc.present}`;
+    const whole = `${counts} · ${arc.summary}`;
+    context.fillText(BOW + context.measureText(whole).width < width ? whole : counts, BOW, to);
   }
 }

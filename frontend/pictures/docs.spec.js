@@ -1,0 +1,52 @@
+/** Takes the pictures of docs/images. */
+
+import { expect, test } from "../tests/explorer-page.js";
+
+async function take(page, name) {
+  await expect(page.getByText("Loading…")).toHaveCount(0);
+  await page.mouse.move(0, 0);
+  await page.waitForLoadState("networkidle");
+  await page.screenshot({ path: `../docs/images/${name}.png` });
+}
+
+test("explorer", async ({ page, explorer }) => {
+  await explorer.open("attention.mir", { suffix: "?lds=12288" });
+  await take(page, "explorer");
+});
+
+test("lifetimes", async ({ page, explorer }) => {
+  await explorer.open("gemm.mir", { suffix: "#view=lifetimes" });
+  await page.getByRole("button", { name: "Lanes of" }).first().click();
+  await take(page, "lifetimes");
+});
+
+test("register file", async ({ page, explorer }) => {
+  await page.emulateMedia({ colorScheme: "dark" });
+  await explorer.open("gemm-spilling.mir", { suffix: "#view=registers" });
+  await take(page, "register-file");
+});
+
+test("accumulators", async ({ page, explorer }) => {
+  await explorer.open("gemm-spilling.mir", { suffix: "#view=accumulators&chain=1" });
+  await take(page, "accumulators");
+});
+
+test("waits", async ({ page, explorer }) => {
+  await explorer.open("gemm-assembly.s", { suffix: "#view=waits" });
+  await take(page, "waits");
+});
+
+test("share", async ({ page, explorer }) => {
+  await explorer.open("gemm-spilling.mir");
+  for (const [index, [keys, text]] of [
+    ["p", "Both tiles are live here, with the next one's loads."],
+    ["lJJJJJ", "Could this be computed again, and not reloaded?"],
+  ].entries()) {
+    await page.keyboard.type(`${keys}c${text}\n`);
+    await expect(page.locator(".notes li")).toHaveCount(index + 1);
+  }
+  await page.keyboard.press("y");
+  await expect(page.getByLabel("Markdown", { exact: true })).not.toHaveValue("");
+  await expect(page.locator("#picture")).toHaveJSProperty("naturalWidth", 1000);
+  await take(page, "share");
+});

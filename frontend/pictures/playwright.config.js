@@ -1,0 +1,1 @@
+export { default } from "../bench/playwright.config.js";
