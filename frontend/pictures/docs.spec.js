@@ -1,5 +1,6 @@
-/** Takes the pictures of docs/images. */
+/** Takes the pictures of docs/images. It needs llc-22 and the kernels in ../shared. */
 
+import { execFileSync } from "node:child_process";
 import { expect, test } from "../tests/explorer-page.js";
 
 async function take(page, name) {
@@ -26,13 +27,14 @@ test("register file", async ({ page, explorer }) => {
   await take(page, "register-file");
 });
 
-test("accumulators", async ({ page, explorer }) => {
-  await explorer.open("gemm-spilling.mir", { suffix: "#view=accumulators&chain=1" });
+test("accumulators and waits", async ({ page, explorer }) => {
+  // No sample is large enough for its accumulators to move.
+  const kernel = "../../shared/kernels/gemm-256x256x64-w4.gfx942.ll";
+  const options = ["-mtriple=amdgcn-amd-amdhsa", "-mcpu=gfx942", "-O3", "-o", "-", kernel];
+  const text = execFileSync("llc-22", options, { maxBuffer: 1 << 26 });
+  await explorer.open("gemm-256x256.s", { text, suffix: "#view=accumulators&chain=1" });
   await take(page, "accumulators");
-});
-
-test("waits", async ({ page, explorer }) => {
-  await explorer.open("gemm-assembly.s", { suffix: "#view=waits" });
+  await explorer.tab("Waits").click();
   await take(page, "waits");
 });
 

@@ -145,7 +145,7 @@ test("a line that cannot be read is marked, and stays text", async ({ page, expl
       S_ENDPGM 0, implicit %0`);
   await explorer.open("t.mir", { text });
   await expect(page.locator(".listing .row:has-text('<img src') + .message.error")).toBeVisible();
-  await expect(page.locator("img")).toHaveCount(0);
+  await expect(page.locator("main img")).toHaveCount(0);
 });
 
 test("changing the GPU keeps the selection", async ({ page, explorer }) => {

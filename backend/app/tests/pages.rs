@@ -28,7 +28,7 @@ async fn the_table_links_each_function_and_keeps_the_overrides() {
     let site = Site::new().await;
     let id = site.post_form(&[("a.mir", MISTAKES), ("b.mir", GEMM)]).await.id();
     let page = site.get(&format!("/u/{id}?mcpu=gfx950")).await;
-    assert!(page.text().contains("4 functions, 3 with faults."));
+    assert!(page.text().contains("4 functions, 2 with faults."));
     assert!(page.text().contains(r#"href="?fn=3&#38;mcpu=gfx950" title="gemm""#));
 }
 

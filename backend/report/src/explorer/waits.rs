@@ -81,7 +81,7 @@ fn headline(found: &Hazards, in_loops: usize) -> String {
     let nops = match found.nops.len() {
         0 => String::new(),
         count => format!(
-            " The code has {}, {in_loops} in loops. They take {}, and the rules need {needed}.",
+            " The code has {} ({in_loops} in loops) for {}, of which the rules need {needed}.",
             counted(count, "S_NOP"),
             counted(waits, "wait state")
         ),
