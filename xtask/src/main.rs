@@ -4,6 +4,7 @@ mod assembly;
 mod bench;
 mod compare;
 mod conformance;
+mod diff;
 mod dumps;
 mod facts;
 mod filecheck;
@@ -44,6 +45,8 @@ enum Task {
     Dumps(dumps::Options),
     /// Time opening a large pass dump beside the llc that writes it.
     BenchDump(dumps::bench::Options),
+    /// Time `mirscope diff` on two trees of kernels, beside analysing both.
+    BenchDiff(diff::Options),
     /// Check that IR which is compiled with --llc cannot make llc read or write files.
     LlcSafety,
     /// Measure the service: each feature, load beside nginx, a large store, damaged input.
@@ -82,6 +85,7 @@ fn main() -> Result<()> {
         Task::Hazards(options) => hazards::run(&options),
         Task::Dumps(options) => dumps::run(&options),
         Task::BenchDump(options) => dumps::bench::run(&options),
+        Task::BenchDiff(options) => diff::run(&options),
         Task::LlcSafety => llc_safety::run(),
         Task::Service(options) => service::run(&options),
         Task::Gpus(options) => gpus::run(&options),
