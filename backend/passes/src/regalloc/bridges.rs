@@ -68,28 +68,12 @@ impl Bridges {
 
 /// For each block, a name for the set of edges that have one end before its middle in the layout
 /// and the other after it. No edge enters or leaves the code between two blocks with the same set.
-///
-/// The name is the size of the set and the member that starts last. That is exact: all the edges at
-/// the later block start no later than that one, so they pass the earlier block too.
 fn passing_edges(timeline: &Timeline) -> impl Iterator<Item = (usize, Option<usize>)> {
-    let mut spans = Vec::new();
-    for (to, block) in (0..).zip(&timeline.blocks) {
-        let span = |&from: &u32| if from < to { from + 1..to } else { to..from + 1 };
-        spans.extend(block.predecessors.iter().map(span).filter(|span| !span.is_empty()));
-    }
-    spans.sort_unstable_by_key(|span| span.start);
-    let mut ending = vec![0; timeline.blocks.len() + 1];
-    spans.iter().for_each(|span| ending[span.end as usize] += 1);
-    let (mut started, mut ended, mut stack) = (0, 0, Vec::new());
-    (0..timeline.blocks.len() as u32).map(move |block| {
-        while spans.get(started).is_some_and(|span| span.start == block) {
-            stack.push(started);
-            started += 1;
-        }
-        ended += ending[block as usize];
-        while stack.pop_if(|last| spans[*last].end <= block).is_some() {}
-        (started - ended, stack.last().copied())
-    })
+    let spans = (0..).zip(&timeline.blocks).flat_map(|(to, block)| {
+        let span = move |&from: &u32| if from < to { from + 1..to } else { to..from + 1 };
+        block.predecessors.iter().map(span)
+    });
+    mirscope_analysis::passing_edges(timeline.blocks.len(), spans)
 }
 
 #[cfg(test)]
