@@ -130,7 +130,7 @@ fn widen_accumulator(
     match result.register {
         Register::Virtual(id) => function.constrain(id, class, None),
         Register::None => {
-            let name = format!("any{}", function.instructions().len());
+            let name = format!("result{}", function.instructions().len());
             result.register = Register::Virtual(function.add_named_virtual(&name, class));
         }
         Register::Physical(_) | Register::Foreign => {}

@@ -12,7 +12,7 @@ use serde::Serialize;
 pub struct MatrixUse {
     pub opcode: &'static str,
     pub modifiers: MatrixModifiers,
-    /// By the matrix's letter. `None` stands for a constant.
+    /// By the matrix's letter. `None` stands for a constant. One that the text leaves open is absent.
     pub operands: BTreeMap<char, Option<FirstRegister>>,
 }
 
@@ -65,7 +65,10 @@ impl MatrixUse {
                 neg_hi: gather(1),
             },
             operands: (operands.into_iter())
-                .filter_map(|(matrix, operand)| Some((matrix, first_register(function, operand?))))
+                .filter_map(|(matrix, operand)| {
+                    let first = first_register(function, operand?);
+                    (first.is_some() || operand?.as_register().is_none()).then_some((matrix, first))
+                })
                 .collect(),
         })
     }
@@ -110,6 +113,15 @@ mod tests {
             "%2:areg_128 = V_MFMA_F32_4X4X1F32_e64 undef %0.sub1:vreg_64, $vgpr3, 0, 1, 1, 3",
             MatrixModifiers { cbsz: 1, abid: 1, blgp: 3, ..Default::default() },
             "A=%0.sub1 B=v3 C=constant D=%2.sub0",
+        );
+    }
+
+    #[test]
+    fn an_operand_that_is_left_open_is_no_constant() {
+        check(
+            "%2:areg_128 = V_MFMA_F32_4X4X1F32_e64 $noreg, $vgpr3",
+            Default::default(),
+            "B=v3 D=%2.sub0",
         );
     }
 
