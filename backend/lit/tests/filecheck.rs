@@ -116,6 +116,9 @@ fn costly_patterns_are_given_up() {
     assert_eq!(run("", explosive, &"a".repeat(500)).unwrap().verdict, Verdict::TooCostly);
     assert_eq!(run("", "CHECK-COUNT-2000000000: {{^}}", "a").unwrap().verdict, Verdict::TooCostly);
     check_error("CHECK: {{((a{255}){255}){255} }}", 1, "too large");
+    check_error(&["CHECK: {{", &"a".repeat(20_000), "}}"].concat(), 1, "limit of 16384 bytes");
+    let sums = format!("CHECK-COUNT-2000000000: [[#0{}]]", "+0".repeat(10_000));
+    assert_eq!(run("", &sums, &"0".repeat(100_000)).unwrap().verdict, Verdict::TooCostly);
 }
 
 #[test]

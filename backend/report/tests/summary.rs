@@ -196,3 +196,14 @@ fn names_stay_text_in_markdown_and_on_a_terminal() {
     );
     assert!(!report.to_text().contains('\x1b'));
 }
+
+#[test]
+fn a_function_with_too_many_reads_and_writes_has_no_figures() {
+    let defs: String =
+        (0..256).map(|it| format!(" $vgpr{it}, $agpr{it} = IMPLICIT_DEF\n")).collect();
+    let calls = " SI_CALL CustomRegMask()\n".repeat(20_000);
+    let document = Document::read("k.mir", format!("name: k\nbody: |\n{defs}{calls}"));
+    let function = document.summary(&Options::default()).functions.remove(0);
+    assert_eq!((function.peak, function.errors), (None, 1));
+    assert!(function.headline.contains("limit of 10,000,000 reads and writes"));
+}

@@ -43,15 +43,14 @@ enum Line {
     End,
 }
 
-/// With `is_edited`, one instruction in a hundred is left out.
+/// With `is_edited`, about one instruction in a hundred is there twice.
 pub fn write(form: Form, shape: Shape, instructions: usize, is_edited: bool) -> String {
     let size = if shape == Shape::ManyFunctions { 20 } else { instructions };
-    let mut lines = function(shape, size);
-    let mut count = 0;
-    lines.retain(|line| {
-        count += usize::from(matches!(line, Line::Add(_) | Line::Multiply(_)));
-        !(is_edited && count % 100 == 7 && matches!(line, Line::Add(_) | Line::Multiply(_)))
-    });
+    let repeat = |(index, line): (usize, Line)| {
+        let is_repeated = is_edited && index % 97 == 7 && !matches!(line, Line::Label(_));
+        std::iter::repeat_n(line, 1 + usize::from(is_repeated))
+    };
+    let lines: Vec<_> = function(shape, size).into_iter().enumerate().flat_map(repeat).collect();
     let mut text = String::from(match form {
         Form::Test => {
             "# RUN: llc -mtriple=amdgcn -mcpu=gfx942 -run-pass=twoaddressinstruction %s -o - \

@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use mirscope_amdgpu::{Lanes, MatrixInstruction, count_registers};
-use mirscope_mir::{Function, Instruction, RegisterOperand};
+use mirscope_mir::{Function, Instruction, Limit, RegisterOperand};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -27,6 +27,8 @@ pub struct Accumulators {
     pub chains: Vec<Chain>,
     /// Sorted by variable, then by start.
     pub holdings: Vec<Holding>,
+    /// The limit that the function is past. Its accumulators are then unknown.
+    pub exceeded: Option<Limit>,
 }
 
 /// The lists of instructions are indices, in layout order.
@@ -97,7 +99,10 @@ pub struct LoopCost {
 
 impl Accumulators {
     pub fn new(function: &Function, analysis: &Analysis) -> Self {
-        let mut trace = trace::trace(function, analysis);
+        let mut trace = match trace::trace(function, analysis) {
+            Ok(trace) => trace,
+            Err(limit) => return Self { exceeded: Some(limit), ..Self::default() },
+        };
         let mut chains: Vec<Chain> = Vec::new();
         let mut chain_of_set = vec![None; trace.updates.len()];
         let mut chain_of = Vec::with_capacity(trace.updates.len());
@@ -129,7 +134,7 @@ impl Accumulators {
         let holdings = joined(trace.holdings.iter().map(holding).collect());
         find_held_twice(&mut chains, &holdings, analysis);
         chains.iter_mut().for_each(|chain| chain.costs = chain.loop_costs(analysis));
-        Self { chains, holdings }
+        Self { chains, holdings, exceeded: None }
     }
 
     pub fn holdings_of(&self, variable: VariableId) -> &[Holding] {

@@ -3,14 +3,19 @@
 //! Results are followed forwards, and join the matrix instructions that they reach into one chain.
 //! Initial values are then followed backwards, and join nothing: one zero often starts many chains.
 
+use std::cell::Cell;
+
 use mirscope_amdgpu::{Lanes, Opcode, count_registers};
-use mirscope_mir::{BlockId, Function};
+use mirscope_mir::{BlockId, Function, Limit};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::link::{End, Link, accumulator_operand, links};
 use crate::groups::DisjointSets;
 use crate::{Access, AccessFlags, Analysis, InstructionKind, Point, Segment, VariableId};
+
+/// Each accumulator is followed through each block that it is live in.
+const STEPS: Limit = Limit::new(4_000_000, "steps in following the accumulators of a function");
 
 /// What is found, each with the index of a matrix instruction of its chain.
 pub(super) struct Trace {
@@ -55,9 +60,10 @@ struct Tracer<'a> {
     ahead: Vec<(Piece, Start)>,
     /// Each with its block, and the instruction before which its value is wanted.
     behind: Vec<(Piece, BlockId, usize)>,
+    steps: Cell<usize>,
 }
 
-pub(super) fn trace(function: &Function, analysis: &Analysis) -> Trace {
+pub(super) fn trace(function: &Function, analysis: &Analysis) -> Result<Trace, Limit> {
     let is_update = |index: &u32| analysis.kinds[*index as usize] == InstructionKind::Matrix;
     let updates: Vec<u32> = (0..analysis.kinds.len() as u32).filter(is_update).collect();
     let trace = Trace {
@@ -74,11 +80,12 @@ pub(super) fn trace(function: &Function, analysis: &Analysis) -> Trace {
         searched: FxHashMap::default(),
         ahead: Vec::new(),
         behind: Vec::new(),
+        steps: Cell::new(0),
     };
-    let owners = 0..tracer.trace.updates.len() as u32;
-    owners.clone().for_each(|owner| tracer.follow_result(owner));
-    owners.for_each(|owner| tracer.follow_initial_value(owner));
-    tracer.trace
+    let mut owners = 0..tracer.trace.updates.len() as u32;
+    owners.clone().try_for_each(|owner| tracer.follow_result(owner))?;
+    owners.try_for_each(|owner| tracer.follow_initial_value(owner))?;
+    Ok(tracer.trace)
 }
 
 impl Tracer<'_> {
@@ -97,21 +104,29 @@ impl Tracer<'_> {
             .map(move |(variable, lanes)| Piece { owner, variable, lanes })
     }
 
+    fn step(&self) -> Result<(), Limit> {
+        STEPS.check(self.steps.replace(self.steps.get() + 1))
+    }
+
     fn links(&self, instruction: u32) -> SmallVec<[Link; 2]> {
-        links(
+        let links = links(
             self.function,
             &self.function.instructions()[instruction as usize],
             self.analysis.liveness.variables(),
-        )
+        );
+        // A PHI can have thousands, and each of its edges asks for all.
+        self.steps.update(|steps| steps + links.len() / 8);
+        links
     }
 
-    fn follow_result(&mut self, owner: u32) {
+    fn follow_result(&mut self, owner: u32) -> Result<(), Limit> {
         let start = Start::Write(self.trace.updates[owner as usize]);
         // Nothing else can claim what a matrix instruction writes.
         for piece in self.operand_pieces(owner, Some(0)) {
             self.hold(piece, start, true);
         }
         while let Some((piece, start)) = self.ahead.pop() {
+            self.step()?;
             let lanes = self.claim(piece, start, true);
             if let Start::Write(instruction) = start
                 && lanes != 0
@@ -124,6 +139,7 @@ impl Tracer<'_> {
             }
             self.hold(Piece { lanes, ..piece }, start, true);
         }
+        Ok(())
     }
 
     /// Takes the lanes of a stretch that no chain has yet, and returns them.
@@ -268,7 +284,7 @@ impl Tracer<'_> {
         }
     }
 
-    fn follow_initial_value(&mut self, owner: u32) {
+    fn follow_initial_value(&mut self, owner: u32) -> Result<(), Limit> {
         let index = self.trace.updates[owner as usize];
         for piece in self.operand_pieces(
             owner,
@@ -277,8 +293,10 @@ impl Tracer<'_> {
             self.search_before(piece, index);
         }
         while let Some((piece, block, before)) = self.behind.pop() {
+            self.step()?;
             self.search_block(piece, block, before);
         }
+        Ok(())
     }
 
     /// Follows what `instruction` reads, unless the value lives on and so is not the chain's own.

@@ -118,12 +118,13 @@ impl Finder<'_> {
             }
         }
 
-        for &(site, register, _) in operands.iter().filter(|(_, _, operand)| operand.reads()) {
+        let members = operands.chunk_by(|first, next| first.0.instruction == next.0.instruction);
+        let reads = members.flat_map(|own| own.iter().map(move |operand| (own, operand)));
+        for (own, &(site, register, _)) in reads.filter(|(_, (_, _, operand))| operand.reads()) {
             // An implicit use of the whole tuple speaks for the part.
             let is_covered = || {
-                operands.iter().any(|(other, whole, operand)| {
-                    other.instruction == site.instruction
-                        && operand.is_implicit()
+                own.iter().any(|(_, whole, operand)| {
+                    operand.is_implicit()
                         && !operand.is_def()
                         && *whole != register
                         && whole.contains(register)

@@ -156,6 +156,9 @@ impl<'a> Matcher<'a> {
                 Some(Value::Text(text)) => text.clone().into(),
                 _ => return Err(undefined(*name)),
             },
+            Part::Numeric(block, _) if self.budget.spend(block.expression.len()).is_err() => {
+                "".into()
+            }
             Part::Numeric(block, _) => {
                 let number = block.evaluate(|name| {
                     self.variables.get(name).and_then(Value::number).ok_or_else(|| undefined(name))

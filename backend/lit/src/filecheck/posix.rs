@@ -4,6 +4,8 @@ use regex_syntax::hir::{Class, ClassBytes, ClassBytesRange, Hir, HirKind, Look, 
 
 const MAX_DEPTH: u32 = 50;
 const MAX_REPEATS: u32 = 255;
+/// Each byte becomes a node of the tree.
+const MAX_BYTES: usize = 16 << 10;
 
 pub(super) struct Parsed {
     pub tree: Hir,
@@ -14,6 +16,9 @@ pub(super) struct Parsed {
 
 /// The error is a sentence.
 pub(super) fn parse(regex: &str, ignores_case: bool) -> Result<Parsed, String> {
+    if regex.len() > MAX_BYTES {
+        return Err(format!("The regex is past the limit of {MAX_BYTES} bytes."));
+    }
     let mut parser =
         Parser { rest: regex.as_bytes(), ignores_case, groups: 0, can_match_newline: false };
     let tree = parser.alternatives(0).and_then(|tree| match parser.rest {

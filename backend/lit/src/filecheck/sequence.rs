@@ -61,7 +61,10 @@ impl Sequence<'_> {
                 None => length,
             };
             if first > 0 && self.options.scopes_variables {
+                // If this spends the budget, the next search says so.
+                _ = self.matcher.budget.spend(self.matcher.variables.len());
                 self.matcher.variables.retain(|name, _| name.starts_with('$'));
+                self.matcher.variables.shrink_to_fit();
             }
             let next = label.map_or(count, |label| label + 1);
             match self.section(first..next, from..end, label.is_none()) {

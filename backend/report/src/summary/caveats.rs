@@ -13,6 +13,9 @@ pub(super) fn list(function: &FunctionAnalysis, summary: &FunctionSummary) -> Ve
             counted(summary.errors, "error")
         ));
     }
+    if let Some(limit) = function.accumulators.exceeded {
+        caveats.push(format!("Its accumulators are not shown. {}", limit.refusal()));
+    }
     let Some((gpu, origin)) = summary.gpu.zip(summary.gpu_origin) else {
         caveats.push(
             "This is not known to be AMDGPU code, so it has no register files or occupancy.".into(),
