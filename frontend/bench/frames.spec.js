@@ -23,6 +23,14 @@ const CASES = [
   { view: "Register file", gesture: "zoom", target: ".map .plot", allocated: true },
 ];
 
+const STAY_ROWS = { view: "Where registers went", target: ".stay-rows .virtual-list" };
+const ALLOCATION_CASES = [
+  { view: "Spills", gesture: "scroll", target: ".reasons .virtual-list" },
+  { ...STAY_ROWS, gesture: "scroll" },
+  { ...STAY_ROWS, gesture: "zoom" },
+  { view: "Register file", gesture: "zoom", target: ".map .plot" },
+];
+
 for (const allocated of [false, true]) {
   test(allocated ? "after allocation" : "before allocation", async ({ browser, upload }) => {
     const pages = [];
@@ -38,6 +46,20 @@ for (const allocated of [false, true]) {
     for (const page of pages) await page.close();
   });
 }
+
+test("an allocation", async ({ browser, request, upload }) => {
+  const pages = [];
+  for (const length of LENGTHS) {
+    const id = (await upload("generated.mir", generateKernel(length))).replace("/u/", "");
+    const data = { passes: ["regalloc"], vgprs: 24 };
+    const run = await request.post(`/api/v1/uploads/${id}/functions/0/runs`, { data, timeout: 0 });
+    const page = await browser.newPage();
+    await page.goto(`/c/${(await run.json()).id}`);
+    pages.push(page);
+  }
+  for (const each of ALLOCATION_CASES) await compare(pages, each);
+  for (const page of pages) await page.close();
+});
 
 /** The pages take turns, so that a busy spell of the machine falls on both. */
 async function compare(pages, { view, gesture, target }) {

@@ -36,7 +36,7 @@ test("a spill leads to its reason and its places, and the link reopens them", as
   await expect(reasons.locator(".virtual-rows")).toHaveText(/^%0\s*1\s*scratch\s*Peak/);
 
   await reasons.getByRole("button", { name: "%0" }).click();
-  const places = ["in v0", /spilled to scratch slot 0 · Peak at \d+/, "reloaded into v0"];
+  const places = ["in v0", /spilled to %stack.0 · Peak at \d+/, "reloaded into v0"];
   await expect(card(page).locator("dd")).toHaveText(places);
   await page.reload();
   await expect(card(page).locator("dd")).toHaveText(places);

@@ -47,6 +47,11 @@ impl<'a> Emitter<'a> {
         Point::before(self.origins.len())
     }
 
+    /// The number of the stack object of each slot so far.
+    pub fn stack_objects(&self) -> FxHashMap<u32, u32> {
+        self.objects.iter().map(|(&slot, (object, _))| (slot, object.id)).collect()
+    }
+
     pub fn take_block(&mut self) -> Vec<Instruction> {
         self.open_copy = None;
         std::mem::take(&mut self.block)

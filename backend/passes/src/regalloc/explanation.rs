@@ -58,7 +58,7 @@ pub enum Share {
 pub enum Location {
     /// The two halves of `vcc` are numbers 0 and 1 of the special file.
     Register(RegisterFile, u16),
-    /// A slot of scratch memory, numbered from 0.
+    /// In scratch memory, in the stack object of this number.
     Scratch(u32),
     /// A slot for an SGPR in the lanes of a VGPR, numbered from 0.
     VgprLane(u32),

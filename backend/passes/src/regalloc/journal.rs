@@ -124,7 +124,10 @@ impl Journal {
             let (mut start, mut before) = (start_of(&life[0]), None);
             for (entry, end) in life.iter().zip(ends) {
                 if start < end {
-                    let Entry { register, lane, location, .. } = *entry;
+                    let Entry { register, lane, mut location, .. } = *entry;
+                    if let Location::Scratch(slot) = &mut location {
+                        *slot = landmarks.stack_objects[slot];
+                    }
                     let arrival = entry.arrival(before.replace(location));
                     let reason =
                         entry.cause.map(|(cause, slot)| (cause, landmarks.instruction(slot)));

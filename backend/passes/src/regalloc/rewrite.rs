@@ -3,7 +3,7 @@
 use mirscope_amdgpu::{OpcodeFlags, OperandName, PhysicalRegister, RegisterFile};
 use mirscope_analysis::Point;
 use mirscope_mir::{Function, Instruction, Register, RegisterFlags};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::constraints::{physical_part, vgpr_form};
 use super::emit::Emitter;
@@ -40,6 +40,8 @@ pub struct Landmarks {
     pub points: Vec<Point>,
     /// The instruction that does each move, in the order in which they were added.
     pub moves: Vec<u32>,
+    /// The number of the stack object of each slot of scratch memory.
+    pub stack_objects: FxHashMap<u32, u32>,
 }
 
 impl Landmarks {
@@ -193,10 +195,10 @@ impl Edits {
             *block = emitter.take_block();
         }
         points.push(emitter.next_point());
-        let origins = emitter.origins;
+        let (stack_objects, origins) = (emitter.stack_objects(), emitter.origins);
         function.set_code(blocks);
         self.describe_in_header(function);
-        Landmarks { origins, points, moves }
+        Landmarks { origins, points, moves, stack_objects }
     }
 
     fn describe_in_header(&self, function: &mut Function) {

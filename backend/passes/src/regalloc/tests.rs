@@ -243,6 +243,15 @@ fn the_explanation_has_each_source_in_the_register_that_the_result_reads() {
         let mut function = mirscope_mir::read(sample.text.as_str()).functions.remove(0);
         let Ok(allocation) = allocate(&mut function, &sample.options) else { continue };
         let Allocation { lowered, origins, explanation } = &allocation;
+        for stay in explanation.stays.iter().filter(|it| it.arrival == Arrival::Spill) {
+            let Location::Scratch(object) = stay.location else { continue };
+            let store = function.spill_access(&function.instructions()[stay.start.instruction()]);
+            assert_eq!(
+                store.map(|it| (it.is_store, it.slot.id)),
+                Some((true, object)),
+                "seed {seed}"
+            );
+        }
         for (index, (after, origin)) in function.instructions().iter().zip(origins).enumerate() {
             let Some(origin) = origin else { continue };
             for (position, old) in lowered.instructions()[*origin as usize].registers() {

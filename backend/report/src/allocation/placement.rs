@@ -32,7 +32,7 @@ pub struct Stays {
     pub start: Vec<u32>,
     pub end: Vec<u32>,
     pub place: Vec<Place>,
-    /// The first register, the slot, or the constant.
+    /// The first register, the stack object, the slot among VGPR lanes, or the constant.
     pub number: Vec<i32>,
     pub arrival: Vec<Arrival>,
     /// Why it is out of its own file, and the instruction at which there was no room for it.

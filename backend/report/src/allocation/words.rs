@@ -14,7 +14,9 @@ pub(super) fn headline(explained: &Explained, ours: Cost, llvm: Option<&LlvmAllo
         _ if floor >= spills => {
             format!("The spill floor is {floor}, so that is the kernel's own share.")
         }
-        _ => format!("The spill floor, which is the kernel's own share, is {floor}."),
+        _ => {
+            format!("The spill floor is {floor}, so at least that much is the kernel's own share.")
+        }
     };
     let own = match spills {
         0 => format!("mirscope's allocator needs no scratch{at}."),

@@ -85,13 +85,21 @@ export class Placement {
    * @param {number} register
    */
   home(register) {
+    return this.jointName(this.staysOf(register));
+  }
+
+  /**
+   * One name for some stays of a register, if they are one or lie side by side in registers.
+   * @param {number[]} stays
+   */
+  jointName(stays) {
     const { lane, number, place } = this.stays;
-    const [first, last] = this.spanOf(register);
-    if (last - first === 1) return this.placeName(first);
-    if (first === last || !place[first].endsWith("gpr")) return null;
+    const [first] = stays;
+    if (stays.length === 1) return this.placeName(first);
+    if (stays.length === 0 || !place[first].endsWith("gpr")) return null;
     const base = number[first] - lane[first];
     let [low, high] = [lane[first], 0];
-    for (let stay = first; stay < last; stay++) {
+    for (const stay of stays) {
       if (place[stay] !== place[first] || number[stay] - lane[stay] !== base) return null;
       low = Math.min(low, lane[stay]);
       high = Math.max(high, lane[stay] + this.stays.count[stay]);
@@ -100,14 +108,14 @@ export class Placement {
   }
 
   /**
-   * "v[4:7]", "scratch slot 3"
+   * "v[4:7]", "%stack.3"
    * @param {number} stay
    */
   placeName(stay) {
     const [place, number] = [this.stays.place[stay], this.stays.number[stay]];
     if (place.endsWith("gpr")) return run(place[0], number, this.stays.count[stay]);
     if (place === "vcc") return this.stays.count[stay] > 1 ? "vcc" : ["vcc_lo", "vcc_hi"][number];
-    if (place === "scratch") return `scratch slot ${number}`;
+    if (place === "scratch") return `%stack.${number}`;
     if (place === "vgpr_lane") return `VGPR lane ${number}`;
     return place === "constant" ? `the constant ${number}` : "recomputed";
   }

@@ -2,14 +2,14 @@
 
 import { element, link, plural } from "../draw/dom.js";
 import { VirtualList } from "../draw/virtual-list.js";
-import { CAUSES, REFUGES } from "./types.js";
+import { CAUSES } from "./types.js";
 
 /** @import { Context } from "./index.js" */
 /** @import { Placement } from "./placement.js" */
 /** @import { Spill } from "./types.js" */
 
 const ROW_HEIGHT = 20;
-const GRAVEST_FIRST = Object.keys(REFUGES);
+const GRAVEST_FIRST = ["scratch", "vgpr_lane", "other_file"];
 
 /**
  * @param {Context} context
@@ -17,7 +17,7 @@ const GRAVEST_FIRST = Object.keys(REFUGES);
  */
 export function spillList({ diff, store, versions }, placement) {
   const { name, width } = placement.data;
-  const title = element("h2", {}, "Why each register was spilled");
+  const title = element("h2", {}, "Why each register left its file");
   const spills = placement.data.spills.toSorted(
     (a, b) => GRAVEST_FIRST.indexOf(a.refuge) - GRAVEST_FIRST.indexOf(b.refuge),
   );
@@ -34,12 +34,18 @@ export function spillList({ diff, store, versions }, placement) {
       versions[0].set({ register: name[register] });
     };
     const some = lanes < width[register] ? `${lanes} of ${width[register]}` : `${lanes}`;
+    const otherFile = diff.models[0].toneOf(name[register]) === "agpr" ? "vgpr" : "agpr";
+    const [tone, place] = {
+      scratch: ["stack", "scratch"],
+      vgpr_lane: ["stack", "VGPR lanes"],
+      other_file: [otherFile, `${otherFile.toUpperCase()}s`],
+    }[refuge];
     return element(
       "div",
       "spill-row",
       link(name[register], open("placement"), "See where it went"),
       element("span", {}, some),
-      element("span", refuge === "other_file" ? "" : "stack", REFUGES[refuge]),
+      element("span", tone, place),
       element("span", { title: CAUSES[cause].meaning }, CAUSES[cause].label),
       link(`${diff.models[1].lineOf(row)}`, open("code"), diff.models[1].data.code.text[row]),
     );

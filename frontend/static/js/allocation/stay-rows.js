@@ -16,6 +16,7 @@ import { ARRIVALS, TONES } from "./types.js";
 const ROW_HEIGHT = 20;
 const BAR_HEIGHT = 16;
 const GLYPH_WIDTH = 8;
+const NARROWEST_LABELLED = 32;
 const MOST_IN_TOOLTIP = 6;
 
 /** @type {[string, string][]} */
@@ -238,10 +239,14 @@ function paintStays(canvas, placement, register, x, top) {
       labels.push([glyph, left - 3]);
       free = left + GLYPH_WIDTH / 2;
     }
-    const text = count[stay] === width && right - left > 30 ? placement.placeName(stay) : "";
-    if (text !== "" && left + 2 * GLYPH_WIDTH + canvas.measureText(text).width < right) {
-      labels.push([text, left + GLYPH_WIDTH]);
-    }
+    if (lane[stay] > 0 || right - left < NARROWEST_LABELLED) continue;
+    const middle = x.value((left + right) / 2);
+    const isThere = (/** @type {number} */ other) => placement.touches(other, middle);
+    const text = placement.jointName(
+      count[stay] === width ? [stay] : placement.staysOf(register).filter(isThere),
+    );
+    const room = right - left - 2 * GLYPH_WIDTH - canvas.measureText(text ?? "").width;
+    if (text !== null && room > 0) labels.push([text, left + GLYPH_WIDTH + room / 2]);
   }
   ink(canvas, "text");
   for (const [text, left] of labels) canvas.fillText(text, left, top + BAR_HEIGHT / 2 + 1);

@@ -87,7 +87,7 @@ export function trafficSection({ path, diff, store }, own, onShow) {
       "p",
       "muted",
       "Traffic is in dwords, times ten for each loop around them: an estimate, not GPU time. ",
-      "The floor is what the peak leaves no room for. mirscope's allocation is not in your build.",
+      "The floor counts only what the worst point has no room for. mirscope's allocation is not in your build.",
     ),
     source,
     launcher.status,

@@ -75,12 +75,6 @@ export const SHARES = {
   high_half: "It is the high half of ",
 };
 
-export const REFUGES = {
-  scratch: "scratch",
-  vgpr_lane: "VGPR lanes",
-  other_file: "the other file",
-};
-
 /** The colour of each place. */
 export const TONES = {
   vgpr: "vgpr",
