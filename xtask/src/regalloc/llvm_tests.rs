@@ -76,12 +76,12 @@ fn check_file(file: &Path, options: &Options) -> Result<Tally> {
         let mended = |mir: String| mirscope_mir::read(mir).print();
         let mir = run_llc(&target, stage, &text).map(mended).unwrap_or_default();
         let llc_does_it = || {
-            let allocated = if options.ssa {
-                Ok(mir.clone())
-            } else {
-                run_llc(&target, &GREEDY, &mir).map(mended)
+            let input = match options.ssa {
+                true => run_llc(&target, &["-stop-before=greedy"], &text).map(mended),
+                false => Ok(mir.clone()),
             };
-            allocated.and_then(|allocated| run_llc(&target, judge, &allocated)).is_ok()
+            let allocated = input.and_then(|input| run_llc(&target, &GREEDY, &input)).map(mended);
+            allocated.and_then(|allocated| run_llc(&target, &FINISH, &allocated)).is_ok()
         };
         let mut run = Tally { runs: 1, ..Tally::default() };
         let has_work = mir.contains("\nbody:") && (!options.mir || mir.contains("class: "));

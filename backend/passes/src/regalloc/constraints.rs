@@ -63,6 +63,20 @@ impl Constraints {
         if !self.has_agprs {
             return files;
         }
+        // Such as an argument in a reserved register, which a copy can take to either file.
+        let from_physical_vgpr = instruction.is(Opcode::COPY)
+            && instruction
+                .operands()
+                .get(1)
+                .and_then(|source| source.as_register()?.as_physical())
+                .is_some_and(|source| source.file() == RegisterFile::Vgpr && source.bits() == 32);
+        let is_virtual = |operand: &RegisterOperand| operand.as_virtual().is_some();
+        if index == 0
+            && from_physical_vgpr
+            && instruction.operands()[0].as_register().is_some_and(is_virtual)
+        {
+            return [true; 2];
+        }
         let takes_either = |&index: &usize| {
             let expected = self.expected_class(instruction, index);
             expected.is_some_and(|class| VECTOR_FILES.iter().all(|&file| class.allows(file)))

@@ -17,6 +17,7 @@ pub fn complete(graph: &mut Graph) {
 fn constrain_operands(graph: &mut Graph) {
     let mut units = DisjointSets::new(graph.nodes.len());
     for operand in &graph.problem.operands {
+        graph.problem.interrupt.poll();
         let first = graph.operand_nodes[operand.position as usize];
         for position in operand.positions() {
             let id = graph.operand_nodes[position];

@@ -70,6 +70,7 @@ impl Journal {
             (0..).zip(&solution.moves).map(|(index, it)| (it.step, index)).collect();
         let moves_at = Groups::new(problem.timeline.steps() as usize, &by_step);
         for entry in &mut entries {
+            problem.interrupt.poll();
             let step = entry.interval.start / 2;
             // Where an instruction of the input writes it, a move brings an operand of that.
             let is_moved = !entry.is_new

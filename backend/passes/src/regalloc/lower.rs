@@ -11,9 +11,12 @@ use crate::{Options, Pass, PassError, edit, mac_fold};
 
 /// Returns whether there was anything to lower.
 pub fn lower(function: &mut Function, options: &Options) -> Result<bool, PassError> {
-    for instruction in function.instructions() {
-        check_selected(function, instruction).map_err(|problem| refuse(instruction, problem))?;
-    }
+    let check = |function: &Function| {
+        function.instructions().iter().try_for_each(|instruction| {
+            check_selected(function, instruction).map_err(|problem| refuse(instruction, problem))
+        })
+    };
+    check(function)?;
     let has_phis = function.instructions().iter().any(Instruction::is_phi);
     if has_phis {
         lower_phis(function)?;
@@ -22,6 +25,8 @@ pub fn lower(function: &mut Function, options: &Options) -> Result<bool, PassErr
     if has_ties {
         mac_fold::lower_ties(function, options)
             .map_err(|error| PassError::unsuitable(Pass::Regalloc, error.line, error.problem))?;
+        // The indices of a REG_SEQUENCE have only now become sub-registers of its result.
+        check(function)?;
     }
     match function.instructions().iter().find(|instruction| needs_copies(instruction)) {
         Some(instruction) => {

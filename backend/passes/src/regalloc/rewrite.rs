@@ -78,6 +78,7 @@ impl Edits {
         let repeated: FxHashSet<u32> =
             recomputations.values().map(|each| each.instruction).collect();
         for operand in &problem.operands {
+            problem.interrupt.poll();
             let instruction = &function.instructions()[operand.instruction as usize];
             let nodes = &graph.operand_nodes[operand.positions()];
             let Some(named) = instruction.operands()[usize::from(operand.index)].as_register()

@@ -17,6 +17,9 @@ const DEAR_SLACK: i32 = 1;
 /// A larger graph is not assigned a second time only to save moves.
 const SMALL_GRAPH: usize = 25_000;
 
+/// A larger graph, which takes tens of thousands of instructions, gets only one plan.
+const LARGE_GRAPH: usize = 500_000;
+
 /// No more is tried once assignment adds less than this share to the cost of the first plan.
 const GOOD_ENOUGH: f64 = 0.04;
 
@@ -70,6 +73,7 @@ fn best_try<'a>(graph: &Graph<'a>, supply: Supply) -> Result<Try<'a>, Stuck> {
         }
     };
     if best.cost_of_cuts > enough
+        && graph.nodes.len() < LARGE_GRAPH
         && let Some(slack) = best.slack_to_avoid_its_spills()
     {
         let planned = plan(graph, supply, slack, may_recompute);
@@ -92,7 +96,10 @@ fn first_plan<'a>(graph: &Graph<'a>, supply: Supply) -> (Graph<'a>, bool) {
     let with = plan(graph, supply, 0, true);
     let cost = with.cost(false);
     let floor = || MEMORY_COST * spill_floor(graph, supply.allowed) as f64;
-    if with.nodes.iter().any(|node| node.worth > 0.0) && cost > NEAR_THE_FLOOR * floor() {
+    if graph.nodes.len() < LARGE_GRAPH
+        && with.nodes.iter().any(|node| node.worth > 0.0)
+        && cost > NEAR_THE_FLOOR * floor()
+    {
         let without = plan(graph, supply, 0, false);
         if without.cost(false) < cost {
             return (without, false);

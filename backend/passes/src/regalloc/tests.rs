@@ -322,6 +322,8 @@ fn a_refusal_names_the_instruction_its_need_and_the_budget() {
     let three = Limits { vgprs: Some(3), ..Limits::default() };
     assert_eq!(refusal(three, &squeeze(4)), "S_NOP needs 4 VGPRs at once, and the budget has 3");
     assert_eq!(refusal(three, "S_ENDPGM 0, implicit undef %0:_(s32)"), "%0 has no register class");
+    let too_far = "%0:vreg_64 = REG_SEQUENCE $vgpr0, %subreg.sub0, $vgpr1, %subreg.sub2";
+    assert_eq!(refusal(three, too_far), "%0 is of class vreg_64, which has no such sub-register");
 }
 
 #[test]

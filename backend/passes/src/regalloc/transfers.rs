@@ -67,6 +67,7 @@ pub fn find(graph: &Graph) -> Transfers {
     let is_needless: Vec<bool> = graph.ids().map(is_needless).collect();
     let mut list = Vec::new();
     for ((index, link), is_stored) in (0..).zip(&graph.links).zip(stores) {
+        graph.problem.interrupt.poll();
         let (source, target) = (spot(link.from), spot(link.to));
         if source == target && !is_stored {
             continue;
@@ -143,6 +144,7 @@ fn place_stores(graph: &Graph, needs_slot: &[bool]) -> Vec<bool> {
     let mut savings = vec![0.0; graph.nodes.len()];
     let mut is_spilled = vec![false; graph.nodes.len()];
     while let Some(id) = pending.pop() {
+        graph.problem.interrupt.poll();
         let node = graph.node(id);
         for &index in &node.links {
             let link = &graph.links[index as usize];
