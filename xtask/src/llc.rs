@@ -27,10 +27,29 @@ pub fn target_options(gpu: &str) -> [String; 3] {
 
 /// Runs llc on `input`, which is LLVM IR unless `options` has `-x=mir`.
 pub fn run(options: impl IntoIterator<Item = impl AsRef<str>>, input: &str) -> Result<Output> {
+    run_command(command(), options, input)
+}
+
+/// [`run`], which fails once llc has had this much CPU time.
+pub fn run_within(
+    cpu_seconds: u32,
+    options: impl IntoIterator<Item = impl AsRef<str>>,
+    input: &str,
+) -> Result<Output> {
+    let (llc, mut limited) = (command(), Command::new("prlimit"));
+    limited.arg(format!("--cpu={cpu_seconds}")).arg(llc.get_program());
+    limited.envs(llc.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    run_command(limited, options, input)
+}
+
+fn run_command(
+    mut command: Command,
+    options: impl IntoIterator<Item = impl AsRef<str>>,
+    input: &str,
+) -> Result<Output> {
     let mut file = tempfile::tempfile()?;
     file.write_all(input.as_bytes())?;
     file.rewind()?;
-    let mut command = command();
     for option in options {
         command.arg(option.as_ref());
     }

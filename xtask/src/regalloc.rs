@@ -63,9 +63,16 @@ impl Options {
 const GREEDY: [&str; 3] = ["-x=mir", "-start-before=greedy", "-stop-after=virtregrewriter,2"];
 const FINISH: [&str; 3] = ["-x=mir", "-verify-machineinstrs", "-start-after=virtregrewriter,2"];
 
+/// llc never finishes some of its own tests.
+const MOST_CPU_SECONDS: u32 = 30;
+
 /// Runs llc with `target` and `options`, and fails with the start of what it said.
 fn run_llc(target: &[String], options: &[&str], input: &str) -> Result<String> {
-    let output = llc::run(target.iter().map(String::as_str).chain(options.iter().copied()), input)?;
+    let output = llc::run_within(
+        MOST_CPU_SECONDS,
+        target.iter().map(String::as_str).chain(options.iter().copied()),
+        input,
+    )?;
     let is_complaint =
         |line: &&str| line.to_lowercase().contains("error") || line.starts_with(['*', '-']);
     let complaints: Vec<_> = output.stderr.lines().filter(is_complaint).take(5).collect();
