@@ -85,8 +85,14 @@ fn check_file(file: &Path, options: &Options) -> Result<Tally> {
         };
         let mut run = Tally { runs: 1, ..Tally::default() };
         let has_work = mir.contains("\nbody:") && (!options.mir || mir.contains("class: "));
+        // llc cannot finish a spill, ours or its own, in a kernel that has no scratch descriptor.
+        let cannot_spill = |function: &str| {
+            function.contains("isEntryFunction: true") && function.contains("$private_rsrc_reg")
+        };
+        let tight =
+            if options.mir && mir.split("\n---").any(cannot_spill) { &[][..] } else { &TIGHT[..] };
         for (budget, limits) in
-            [("default", &[][..]), ("tight", &TIGHT[..])].into_iter().filter(|_| has_work)
+            [("default", &[][..]), ("tight", tight)].into_iter().filter(|_| has_work)
         {
             let allocated = allocate_all(&mir, &target, limits, &mut run);
             if let Err(error) = allocated.and_then(|allocated| run_llc(&target, judge, &allocated))

@@ -16,6 +16,8 @@ pub fn recompute(
 ) {
     let is_numbered = |register: PhysicalRegister| number_of(register).is_some();
     let (liveness, live_ins) = Liveness::with_live_ins(function, flow, machine.subtarget.wave_size);
+    // Only now: a function that tracked none reads arguments that it does not list.
+    function.set_property("tracksRegLiveness", "true");
     for (block, live) in function.block_ids().zip(live_ins) {
         interrupt.poll();
         // The entry keeps arguments that nothing reads, as llc's prologue may need them.

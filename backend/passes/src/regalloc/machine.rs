@@ -25,6 +25,8 @@ pub struct Machine {
     pub limits: RegisterCounts,
     pub vector_limit: u32,
     pub stack_pointer: PhysicalRegister,
+    /// The keys of the header that spills need and that name no register yet, with the usual ones.
+    pub unnamed_frame_registers: Vec<(&'static str, &'static str)>,
     /// By [`RegisterFile`].
     reserved: [RegisterSet; 3],
     callee_saved: [RegisterSet; 3],
@@ -60,17 +62,29 @@ impl Machine {
         let mut reserved = FILES.map(|file| members(file, |register| listed.overlaps(register)));
         let is_entry = function_limits.calling_convention.is_entry()
             || function.info("isEntryFunction") == Some("true");
+        let named = |key: &str| {
+            let register = PhysicalRegister::from_name(function.info(key)?.strip_prefix('$')?)?;
+            // A test written by hand has placeholders such as `$sp_reg`.
+            (register.file() == RegisterFile::Sgpr).then_some(register)
+        };
+        let mut unnamed_frame_registers = vec![("stackPtrOffsetReg", "'$sgpr32'")];
+        if named("stackPtrOffsetReg").is_none() {
+            reserved[0].set(STACK_POINTER, true);
+        }
         if !is_entry {
+            unnamed_frame_registers.push(("frameOffsetReg", "'$sgpr33'"));
             reserved[0] |= FRAME_POINTERS.into_iter().collect();
-            if !subtarget.flat_scratch && function.info("scratchRSrcReg").is_none() {
+            if !subtarget.flat_scratch && named("scratchRSrcReg").is_none() {
+                unnamed_frame_registers.push(("scratchRSrcReg", "'$sgpr0_sgpr1_sgpr2_sgpr3'"));
                 reserved[0] |= SCRATCH_DESCRIPTOR.into_iter().collect();
             }
         }
-        let named = function
-            .info("stackPtrOffsetReg")
-            .and_then(|name| PhysicalRegister::from_name(name.strip_prefix('$')?));
-        let stack_pointer =
-            named.unwrap_or(PhysicalRegister::new(RegisterFile::Sgpr, STACK_POINTER, 1));
+        unnamed_frame_registers.retain(|(key, _)| named(key).is_none());
+        let stack_pointer = named("stackPtrOffsetReg").unwrap_or(PhysicalRegister::new(
+            RegisterFile::Sgpr,
+            STACK_POINTER,
+            1,
+        ));
         let saved = callee_saved(convention, &subtarget).filter(|_| !is_entry);
         Self {
             subtarget,
@@ -78,6 +92,7 @@ impl Machine {
             limits,
             vector_limit: step.map_or(u32::MAX, |step| step.vector).min(budget.vector.registers),
             stack_pointer,
+            unnamed_frame_registers,
             reserved,
             callee_saved: FILES.map(|file| {
                 members(file, |register| saved.is_some_and(|mask| mask.preserves(register)))

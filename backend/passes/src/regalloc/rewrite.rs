@@ -199,17 +199,17 @@ impl Edits {
         let (stack_objects, origins) = (emitter.stack_objects(), emitter.origins);
         function.set_code(blocks);
         self.describe_in_header(function);
+        if !stack_objects.is_empty() || !self.whole_wave.is_empty() {
+            for (key, register) in &machine.unnamed_frame_registers {
+                function.set_info(key, register);
+            }
+        }
         Landmarks { origins, points, moves, stack_objects }
     }
 
     fn describe_in_header(&self, function: &mut Function) {
         function.clear_virtuals();
-        for (key, value) in [
-            ("tracksRegLiveness", "true"),
-            ("noPhis", "true"),
-            ("isSSA", "false"),
-            ("noVRegs", "true"),
-        ] {
+        for (key, value) in [("noPhis", "true"), ("isSSA", "false"), ("noVRegs", "true")] {
             function.set_property(key, value);
         }
         // `hasSpilledVGPRs` stays unset, or llc would move our spills into AGPRs beyond the limits.

@@ -317,6 +317,31 @@ fn a_value_that_passes_many_loops_is_spilled_once() {
 }
 
 #[test]
+fn a_function_written_by_hand_gets_the_header_that_its_spills_need() {
+    let body = format!("S_NOP 0, implicit-def %0:vgpr_32\n{}\nS_ENDPGM 0, implicit %0", squeeze(2));
+    let printed = {
+        let mut module = read_body(&body);
+        module.functions[0].set_info("stackPtrOffsetReg", "'$sp_reg'");
+        let limits = Limits { vgprs: Some(2), ..Limits::default() };
+        allocate(&mut module.functions[0], &Options { limits, ..options("gfx900") }).unwrap();
+        module.print()
+    };
+    assert!(
+        printed.contains("stackPtrOffsetReg: '$sgpr32'") && !printed.contains("$sp_reg"),
+        "{printed}"
+    );
+    assert!(printed.contains("'$sgpr0_sgpr1_sgpr2_sgpr3'"), "{printed}");
+}
+
+#[test]
+fn without_tracked_liveness_a_tuple_that_nothing_writes_is_an_argument() {
+    let mut function = read_body("S_ENDPGM 0, implicit $vgpr0_vgpr1").functions.remove(0);
+    function.set_property("tracksRegLiveness", "false");
+    allocate(&mut function, &options("gfx900")).unwrap();
+    assert_eq!(function.blocks()[0].live_ins().len(), 2);
+}
+
+#[test]
 fn a_refusal_names_the_instruction_its_need_and_the_budget() {
     let refusal = |limits, body: &str| try_allocate("gfx900", limits, body).err().unwrap().problem;
     let three = Limits { vgprs: Some(3), ..Limits::default() };

@@ -147,6 +147,7 @@ impl Prover<'_> {
                     while self.demands.pop_place_of(lane + offset).is_some() {}
                 }
             }
+            Action::Rename { to, from } if to == from => {}
             Action::Rename { to, from } => {
                 offsets.clone().for_each(|offset| self.outdate_results_from(to + offset));
                 for offset in offsets {
