@@ -16,7 +16,7 @@ pub struct Data {
 
 #[derive(clap::Args)]
 pub struct Backup {
-    /// A folder for the copy. To restore, serve with it as --data
+    /// A new folder, which can then serve as --data, or a file that ends in .db
     #[arg(value_name = "DESTINATION")]
     destination: PathBuf,
     #[command(flatten)]
@@ -39,9 +39,11 @@ impl Data {
 impl Backup {
     pub fn run(self) -> Result<Outcome> {
         let folder = self.data.folder()?;
-        block_on(store::back_up(&folder, &self.destination)).context("no backup was made")?;
-        let copy = self.destination.display();
-        io::complain(format_args!("Backed up. To restore: mirscope serve --data {copy}"));
+        let copy = block_on(store::back_up(&folder, &self.destination));
+        io::complain(format_args!(
+            "Wrote {}. To restore, serve with a --data folder that has only this, as mirscope.db.",
+            copy.context("no backup was made")?.display()
+        ));
         Ok(Outcome::Success)
     }
 }

@@ -84,6 +84,10 @@ fn a_backup_taken_during_uploads_has_all_that_were_acknowledged_before_it() {
     check_all_open(&copy, &acknowledged[..10]);
     let (status, _, errors) = back_up();
     assert!(status == 2 && errors.contains("exists already"), "{errors}");
+
+    let file = copies.path().join("mirscope.db");
+    run(&format!("backup {} --data {}", file.display(), data.path().display()), "");
+    check_all_open(copies.path(), &acknowledged);
 }
 
 #[tokio::test]

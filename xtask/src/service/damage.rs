@@ -15,8 +15,9 @@ use crate::{files, timing};
 const LARGEST: u64 = 24_000;
 
 const GPUS: [&str; 6] = ["", "", "&mcpu=gfx900", "&mcpu=gfx942", "&mcpu=gfx1100", "&mcpu=gfx1201"];
-const VIEWS: [&str; 7] = [
+const VIEWS: [&str; 8] = [
     "?timeline=true",
+    "/functions/0/exports/lifetimes.svg",
     "/functions/0/accumulators",
     "/functions/0/waits",
     "/functions/0/history",

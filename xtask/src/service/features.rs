@@ -66,7 +66,7 @@ const FEATURES: &[Feature] = &[
     on_mir(
         "picture",
         Some("analyze OLD --format svg"),
-        Requests::View("/functions/0/timeline.png", None),
+        Requests::View("/functions/0/exports/timeline.png", None),
     ),
     on_mir("mac-fold", Some("run --pass mac-fold OLD"), Requests::Run("mac-fold")),
     on_mir("regalloc", Some("run --pass regalloc OLD"), Requests::Run("regalloc")),
