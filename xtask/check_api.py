@@ -2,6 +2,7 @@
 
     python check_api.py path/to/mirscope [EXAMPLES]
 
+With EXAMPLES, it also tries the edges of every parameter.
 Generated ids would only ever find 404, so most requests get ids and files that exist.
 """
 
@@ -11,6 +12,7 @@ import random
 import subprocess
 import sys
 import tempfile
+from collections import defaultdict
 from pathlib import Path
 
 import requests
@@ -30,7 +32,7 @@ def store_samples(api: str) -> dict[str, list[str]]:
     def post(path: str, **request) -> dict:
         return requests.post(f"{api}/{path}", timeout=120, **request).json()
 
-    ids: dict[str, list[str]] = {"uploads": [], "comparisons": [], "verdicts": []}
+    ids: dict[str, list[str]] = defaultdict(list)
     for commit, sample in enumerate(samples()):
         place = {"name": sample.name, "commit": commit}
         run = post("projects/kernels/runs", params=place, data=sample.read_bytes())
@@ -38,6 +40,9 @@ def store_samples(api: str) -> dict[str, list[str]]:
             continue
         ids["uploads"].append(run["id"])
         ids["verdicts"] += [run["verdict"]["id"]] if run["verdict"] else []
+        notes = {"notes": [{"line": 12, "text": "Here"}]}
+        noted = post(f"uploads/{run['id']}/functions/0/notes", json=notes)
+        ids["notes"] += [noted["id"]] if "id" in noted else []
         for recipe in {"passes": ["mac-fold"]}, {"passes": ["regalloc"], "vgprs": 48}:
             result = post(f"uploads/{run['id']}/functions/0/runs", json=recipe)
             ids["comparisons"] += [result["id"]] if "id" in result else []
@@ -60,6 +65,7 @@ def before_call(context, case: schemathesis.Case, kwargs) -> None:
         "project": "kernels",
         "index": 0,
         "file": 0,
+        "waves": chance.randint(1, 8),
         "line": chance.randint(1, 5),
         "opcode": "v_mfma_f32_32x32x8_f16",
         "mcpu": chance.choice(["gfx942", "gfx942", "gfx90a", "gfx1100"]),
@@ -75,7 +81,7 @@ def before_call(context, case: schemathesis.Case, kwargs) -> None:
             case.body[side] = upload if "verdicts" in case.path else {"upload": upload}
 
 
-def main(mirscope: str, examples: str = "10") -> int:
+def main(mirscope: str, examples: str | None = None) -> int:
     with tempfile.TemporaryDirectory() as folder:
         command = [mirscope, "serve", "--listen", "127.0.0.1:0", "--log", "warn", "--data", folder]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as service:
@@ -85,8 +91,8 @@ def main(mirscope: str, examples: str = "10") -> int:
                 stored = json.dumps(store_samples(api))
                 environment = {**os.environ, "SCHEMATHESIS_HOOKS": hooks, "STORED_IDS": stored}
                 environment["PYTHONDONTWRITEBYTECODE"] = "1"
-                options = f"--checks {CHECKS} --max-examples {examples} --seed 1".split()
-                options += ["--phases", "examples,coverage,fuzzing"]
+                options = f"--checks {CHECKS} --max-examples {examples or 5} --seed 1".split()
+                options += ["--phases", "examples,fuzzing" + (",coverage" if examples else "")]
                 run = [sys.executable, "-m", "schemathesis.cli", "run", f"{api}/openapi.json"]
                 return subprocess.call(run + options, cwd=folder, env=environment)
             finally:
