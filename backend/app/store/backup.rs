@@ -13,7 +13,8 @@ use super::DATABASE;
 /// named like a database, and else a new data folder. The copy appears whole or not at all.
 pub async fn back_up(folder: &Path, destination: &Path) -> anyhow::Result<PathBuf> {
     let ending = destination.extension().unwrap_or_default();
-    let is_file = ["db", "sqlite", "sqlite3"].iter().any(|it| ending == *it) && !destination.is_dir();
+    let is_file =
+        ["db", "sqlite", "sqlite3"].iter().any(|it| ending == *it) && !destination.is_dir();
     let copy = if is_file { destination.to_owned() } else { destination.join(DATABASE) };
     let (original, copy) = (folder.join(DATABASE), std::path::absolute(copy)?);
     ensure!(original.exists(), "{} has no database; name its folder with --data", folder.display());

@@ -50,5 +50,5 @@ pub async fn step(
     id: Id,
     Path(StepPath { waves }): Path<StepPath>,
 ) -> Result<Response> {
-    Ok(super::json(service.derive_from_step(id, waves, |step| super::to_json(step)).await?))
+    Ok(super::json(service.derive_from_step(id, waves, super::to_json).await?))
 }

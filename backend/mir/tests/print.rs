@@ -126,7 +126,7 @@ fn one_function_prints_without_the_others() {
 fn one_function_comes_without_the_ir_of_the_others() {
     let own = "  define void @own() {\n    call void @callee()\n    ret void\n  }\n";
     let machine = "...\n---\nname: own\nbody: |\n  bb.0:\n    S_ENDPGM 0\n...\n";
-    let module = read(&format!(
+    let module = read(format!(
         "--- |\n  define {{ i32 }} @secret() {{ ; }}\n    call void asm \"}}\", \"\"()\n    \
          ret {{ i32 }} poison }}\n{own}  define void @callee() #0 {{\n    call void @deeper()\n    \
          ret void\n  }}\n  define void @deeper() {{ ret void }}\n{machine}"

@@ -31,11 +31,16 @@ pub fn pair(
     if halves.len() < 2 {
         return Vec::new();
     }
+    let liveness = Liveness::new(function, flow, wave_size);
+    // The checker starts from what this leaves, so it could not catch a pair that rests on nothing.
+    if liveness.exceeded().is_some() {
+        return Vec::new();
+    }
     let exec = ExecFacts::new(function, &Timeline::new(function, flow, loops));
     halves.retain(|id| !exec.whole_wave[id.index()]);
     let mut guests = Vec::new();
     let mut homes = vec![None; function.virtuals().len()];
-    for [low, high] in choose(&Liveness::new(function, flow, wave_size), &halves) {
+    for [low, high] in choose(&liveness, &halves) {
         let host = function.add_virtual(Constraint::Class(RegisterClass::VGPR_32));
         for (register, part, share) in
             [(low, SubRegister::LO16, Share::LowHalf), (high, SubRegister::HI16, Share::HighHalf)]
