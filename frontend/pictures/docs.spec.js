@@ -1,7 +1,9 @@
 /** Takes the pictures of docs/images. It needs llc-22 and the kernels in ../shared. */
 
 import { execFileSync } from "node:child_process";
+import { createHash } from "node:crypto";
 import { expect, test } from "../tests/explorer-page.js";
+import { sample } from "../tests/harness.js";
 
 async function take(page, name) {
   await expect(page.getByText("Loading…")).toHaveCount(0);
@@ -51,4 +53,20 @@ test("share", async ({ page, explorer }) => {
   await expect(page.getByLabel("Markdown", { exact: true })).not.toHaveValue("");
   await expect(page.locator("#picture")).toHaveJSProperty("naturalWidth", 1000);
   await take(page, "share");
+});
+
+test("project", async ({ page, request }) => {
+  const names = ["gemm-allocated", "gemm-spilling"];
+  for (const [commit, versions] of ["01", "01", "11", "11", "10", "00", "00", "10"].entries()) {
+    const multipart = new FormData();
+    for (const [index, file] of ["matmul.mir", "matmul-bias.mir"].entries()) {
+      multipart.append("file", new Blob([sample(`${names[versions[index]]}.mir`)]), file);
+    }
+    multipart.append("file", new Blob([sample("attention.mir")]), "attention.mir");
+    const params = { commit: createHash("sha1").update(`${commit}`).digest("hex"), branch: "main" };
+    await request.post("/api/v1/projects/kernels/runs", { params, multipart });
+  }
+  await page.setViewportSize({ width: 1100, height: 690 });
+  await page.goto("/projects/kernels");
+  await take(page, "project");
 });

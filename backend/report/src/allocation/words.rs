@@ -15,7 +15,7 @@ pub(super) fn headline(explained: &Explained, ours: Cost, llvm: Option<&LlvmAllo
             format!("The spill floor is {floor}, so that is the kernel's own share.")
         }
         _ => {
-            format!("The spill floor is {floor}, so at least that much is the kernel's own share.")
+            format!("The spill floor is {floor}, so about that much is the kernel's own share.")
         }
     };
     let own = match spills {
