@@ -176,7 +176,8 @@ impl Instruction {
     }
 
     pub fn named_operand(&self, name: OperandName) -> Option<&Operand> {
-        self.operands.get(self.opcode?.operand_index(name)?)
+        // In a line that is cut short, an implicit operand comes to stand in its place.
+        self.operands.get(self.opcode?.operand_index(name)?).filter(|it| !it.is_implicit())
     }
 
     /// The register operands, each with its index among all operands.

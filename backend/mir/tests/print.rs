@@ -138,6 +138,17 @@ fn one_function_comes_without_the_ir_of_the_others() {
 }
 
 #[test]
+fn a_sub_register_index_that_is_a_bare_number_prints_as_llc_names_it() {
+    let body = "%1:vreg_64 = REG_SEQUENCE undef %0:vgpr_32, 3, undef %0, 11";
+    let function = mirscope_mir::read_body(body).functions.remove(0);
+    let printed = function.print_as_llc(mirscope_amdgpu::WaveSize::Wave64);
+    assert!(
+        printed.contains(", %subreg.sub0, ") && printed.contains(", %subreg.sub1\n"),
+        "{printed}"
+    );
+}
+
+#[test]
 fn what_llc_writes_but_cannot_read_is_mended() {
     let written = "A title\nname: f\nmachineFunctionInfo:\n  scavengeFI: '%stack.3'\n  ldsSize: 0\nbody: |\n  bb.0:\n    S_CBRANCH_VCCZ %bb.0, implicit killed $vcc_lo\n    S_NOP 0, implicit $vcc_lo\n";
     let readable = "name: f\nmachineFunctionInfo:\n  ldsSize: 0\nbody: |\n  bb.0:\n    S_CBRANCH_VCCZ %bb.0, implicit killed $vcc\n    S_NOP 0, implicit $vcc_lo\n";

@@ -5,7 +5,7 @@
 
 use std::fmt::{self, Write};
 
-use mirscope_amdgpu::{Opcode, PhysicalRegister, WaveSize};
+use mirscope_amdgpu::{Opcode, PhysicalRegister, SubRegister, WaveSize};
 
 use super::body::write_live_ins;
 use crate::read::implied_successors;
@@ -157,6 +157,12 @@ impl Printer<'_> {
                     function.block_numbered(number).map_or(number, |id| id.0)
                 );
             }
+            OperandKind::Immediate(number) if takes_sub_register(function, instruction, index) => {
+                return match SubRegister::from_llvm_number(number) {
+                    Some(part) => write!(out, "%subreg.{part}"),
+                    None => write!(out, "{number}"),
+                };
+            }
             _ => return function.write_plain_operand(operand, out),
         };
         if self.wave_size == WaveSize::Wave32
@@ -178,6 +184,16 @@ impl Printer<'_> {
         }
         let ty = id.and_then(|id| function.virtual_register(id).ty);
         ty.map_or(Ok(()), |ty| write!(out, "({})", function.text(ty.text)))
+    }
+}
+
+/// Hand-written MIR can give the index there as a bare number.
+fn takes_sub_register(function: &Function, instruction: &Instruction, index: usize) -> bool {
+    match function.opcode_name(instruction) {
+        "REG_SEQUENCE" => index > 0 && index.is_multiple_of(2),
+        "EXTRACT_SUBREG" => index == 2,
+        "INSERT_SUBREG" | "SUBREG_TO_REG" => index == 3,
+        _ => false,
     }
 }
 
