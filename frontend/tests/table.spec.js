@@ -43,3 +43,22 @@ test("two ticked functions compare, the first as the version before", async ({ p
   await expect(page.getByRole("banner")).toContainText("gemm.mir → gemm-allocated.mir");
   await expect(page.locator(".lead")).toContainText("differ only in physical registers");
 });
+
+test("a long table shows its first rows, and sorts and filters them all", async ({
+  page,
+  upload,
+}) => {
+  const named = (index) => `---\nname: f${index}\nbody: |\n  bb.0:\n    S_ENDPGM 0\n`;
+  await page.goto(
+    await upload("k.mir", Array.from({ length: 230 }, (_, at) => named(at)).join("")),
+  );
+  await expect(names(page)).toHaveCount(200);
+  await page.getByLabel("Filter").fill("f229");
+  await expect(names(page)).toHaveText(["f229"]);
+  await expect(page.getByLabel("Show all rows")).toBeHidden();
+  await page.getByLabel("Filter").clear();
+  await page.getByRole("button", { name: "Function" }).dblclick();
+  await expect(names(page).first()).toHaveText("f229");
+  await page.getByLabel("Show all rows").check();
+  await expect(names(page)).toHaveCount(230);
+});

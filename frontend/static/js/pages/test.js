@@ -15,7 +15,7 @@ let ticked = [];
 document.addEventListener("change", ({ target }) => {
   const input = /** @type {HTMLInputElement} */ (target);
   const file = input.files?.[0];
-  if (input.type === "checkbox") tick(input);
+  if (input.closest("td")) tick(input);
   else if (input.id === "release") visit(location.pathname, { llvm: input.value });
   else if (file && input.id === "older") attempt(compareWithOlder(file));
   else if (file && input.id === "output") attempt(check(file));
@@ -30,7 +30,7 @@ main.addEventListener("click", ({ target }) => {
 
 // Going back restores the ticks, but not the order in which they were made.
 addEventListener("pageshow", () => {
-  for (const box of main.querySelectorAll("input")) if (box.checked) tick(box);
+  for (const box of main.querySelectorAll("input")) if (box.checked && box.closest("td")) tick(box);
 });
 
 /** @param {HTMLInputElement} box */

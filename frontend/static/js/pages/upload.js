@@ -23,12 +23,13 @@ const functions = [...table.tBodies[0].rows].map((row) => {
 
 const state = new URLSearchParams(location.hash.includes("=") ? location.hash.slice(1) : "");
 filter.value = state.get("filter") ?? "";
-if (state.has("filter")) applyFilter();
+let sorted = functions;
 if (state.has("sort")) applySort();
+else if (state.has("filter")) showRows();
 
 filter.addEventListener("input", () => {
   remember({ filter: filter.value });
-  applyFilter();
+  showRows();
 });
 
 headings.forEach((heading, column) => {
@@ -74,16 +75,20 @@ function offerComparison(button) {
   });
 }
 
-function applyFilter() {
+function showRows() {
   const wanted = filter.value.toLowerCase().split(/\s+/);
-  for (const { row, words } of functions) row.hidden = !wanted.every((it) => words.includes(it));
-  const shown = functions.filter(({ row }) => !row.hidden).length;
-  byId("shown").textContent = filter.value && `${shown} of ${functions.length}`;
+  const shown = sorted.filter(({ words }) => wanted.every((it) => words.includes(it)));
+  const rows = document.createDocumentFragment();
+  // Taking all rows out at once is much faster than moving them one by one.
+  table.tBodies[0].replaceChildren();
+  for (const { row } of shown) rows.append(row);
+  table.tBodies[0].append(rows);
+  byId("shown").textContent = filter.value && `${shown.length} of ${functions.length}`;
 }
 
 function applySort() {
   const column = headings.findIndex((heading) => nameOf(heading) === state.get("sort"));
-  if (column < 0) return;
+  if (column < 0) return showRows();
   const sign = state.get("order") === "descending" ? -1 : 1;
   for (const heading of headings) heading.ariaSort = null;
   headings[column].ariaSort = sign < 0 ? "descending" : "ascending";
@@ -92,11 +97,8 @@ function applySort() {
   const compare = isNumeric[column]
     ? (a, b) => Number(Number.isNaN(+a)) - Number(Number.isNaN(+b)) || sign * (+a - +b) || 0
     : (a, b) => sign * collator.compare(a, b);
-  const sorted = functions.toSorted((a, b) => compare(a.values[column], b.values[column]));
-  const [body] = table.tBodies;
-  // Taking all rows out at once is much faster than moving them one by one.
-  body.replaceChildren();
-  for (const { row } of sorted) body.append(row);
+  sorted = functions.toSorted((a, b) => compare(a.values[column], b.values[column]));
+  showRows();
 }
 
 /** @param {Record<string, string>} changes */
