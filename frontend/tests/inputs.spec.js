@@ -31,7 +31,7 @@ test("a dump leads with the largest jump, and lists the passes that changed it",
 }) => {
   await page.goto(await upload("passes.log", log(PASSES)));
   await expect(page.locator(".lead")).toContainText("is at sched, from 1 to 3 vector registers");
-  await expect(rows(page)).toHaveText([/^isel/, /^dce/, /^sched.*largest jump3\+2/, /^waits/]);
+  await expect(rows(page)).toHaveText([/^isel/, /^dce/, /^schedlargest jump.*3\+2/, /^waits/]);
   await page.getByLabel("List the passes that changed nothing").check();
   await expect(rows(page)).toHaveCount(5);
 
