@@ -10,7 +10,7 @@ use crate::store;
 #[derive(clap::Args)]
 pub struct Data {
     /// The folder of the database [default: mirscope in your data folder]
-    #[arg(long, env = "MIRSCOPE_DATA", value_name = "DIR", global = true)]
+    #[arg(long, env = "MIRSCOPE_DATA", value_name = "DIR")]
     data: Option<PathBuf>,
 }
 

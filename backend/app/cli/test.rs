@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, bail, ensure};
 use mirscope_passes::Release;
 use mirscope_report::Options;
-use mirscope_report::expected::Changes;
+use mirscope_report::builds::BuildDiff;
 use mirscope_report::test_run::{Detail, Request, Status, TestFile, TestReport};
 use rayon::prelude::*;
 use serde::Serialize;
@@ -87,7 +87,7 @@ impl Test {
             );
             Ok(document)
         };
-        let changes = Changes::new(&open(old)?, &open(new)?, &Options::default());
+        let changes = BuildDiff::of_tests(&open(old)?, &open(new)?, &Options::default());
         self.print(&changes)?;
         Ok(if changes.counts.worse > 0 { Outcome::Failed } else { Outcome::Success })
     }

@@ -10,6 +10,7 @@ use crate::project::Project;
 use crate::store::{Secret, Store};
 
 #[derive(clap::Args)]
+#[command(mut_arg("data", |it| it.global(true)))]
 pub struct Token {
     #[command(subcommand)]
     action: Action,

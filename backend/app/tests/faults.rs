@@ -143,6 +143,14 @@ fn exchange(server: &Server, request: &str) -> String {
 }
 
 #[test]
+fn a_client_that_sends_all_of_a_refused_body_still_learns_why() {
+    let data = tempdir().unwrap();
+    let server = Server::start("serve --max-upload-mib 1", data.path());
+    let reply = exchange(&server, &post(20 << 20, &"#".repeat(20 << 20)));
+    assert!(reply.starts_with("HTTP/1.1 413"), "{reply}");
+}
+
+#[test]
 fn clients_that_stall_or_vanish_are_dropped_and_store_nothing() {
     let data = tempdir().unwrap();
     let server = Server::start("serve --max-silent-seconds 1", data.path());

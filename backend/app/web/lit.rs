@@ -8,7 +8,7 @@ use axum::extract::{Path, Query, State};
 use axum::response::Response;
 use mirscope_lit::filecheck::State as CheckState;
 use mirscope_passes::Release;
-use mirscope_report::expected::{Changes, Trend};
+use mirscope_report::builds::{BuildDiff, Trend};
 use mirscope_report::test_run::{Check, Detail, Overview, Request, Run, Status};
 use mirscope_report::{Document, FunctionSummary, Options};
 use schemars::JsonSchema;
@@ -108,7 +108,7 @@ pub async fn changes<const IS_JSON: bool>(
         let test = Test::new(id, upload, query)?;
         let file = older.documents.iter().position(|it| it.name() == test.document.name());
         let old = Test::new(since, &older, TestQuery { file, ..query })?;
-        let mut changes = Changes::new(old.document, test.document, &options);
+        let mut changes = BuildDiff::of_tests(old.document, test.document, &options);
         for change in &mut changes.changes {
             let firsts = [old.first_expected, test.first_expected];
             change.places = [0, 1].map(|side| Some(firsts[side] + change.places[side]?));
@@ -174,7 +174,7 @@ struct RunPage<'a> {
 struct ChangesPage<'a> {
     test: Test<'a>,
     old: Test<'a>,
-    changes: &'a Changes,
+    changes: &'a BuildDiff,
 }
 
 fn render<const IS_JSON: bool>(data: &impl Serialize, page: &impl Template) -> Result<Vec<u8>> {

@@ -2,7 +2,7 @@
 
 use mirscope_report::Report;
 use mirscope_report::allocation::{AllocationReport, Placement, StepReport};
-use mirscope_report::expected::Changes;
+use mirscope_report::builds::BuildDiff;
 use mirscope_report::explorer::{Chains, Explorer, Waits};
 use mirscope_report::layout::{LayoutCatalogue, LayoutReport};
 use mirscope_report::test_run::{Overview, Run};
@@ -255,7 +255,7 @@ fn tests() -> Vec<Route> {
             .about("How the expected output differs from that of an older version.")
             .query::<lit::TestQuery>()
             .query::<lit::Since>()
-            .gives::<Changes>(),
+            .gives::<BuildDiff>(),
     ]
 }
 

@@ -5,7 +5,6 @@ use std::slice;
 use mirscope_amdgpu::Gpu;
 use mirscope_mir::Function;
 
-pub use crate::builds::Trend;
 use crate::builds::{Build, BuildDiff, FailOn};
 use crate::{Document, FileSummary, Options};
 
@@ -20,9 +19,6 @@ pub struct Expected {
     pub first: usize,
     pub document: Document,
 }
-
-/// The expected functions that differ between two versions of a test, the worst first.
-pub type Changes = BuildDiff;
 
 impl Document {
     /// Like [`Self::summary`], with the functions of `expected` after the test's own.
@@ -60,9 +56,10 @@ impl Document {
     }
 }
 
-impl Changes {
-    /// The places of its changes count the expected functions alone.
-    pub fn new(old: &Document, new: &Document, options: &Options) -> Self {
+impl BuildDiff {
+    /// How the expected output differs between two versions of a test. The places of its changes
+    /// count the expected functions alone.
+    pub fn of_tests(old: &Document, new: &Document, options: &Options) -> Self {
         let [old, new] = [old, new].map(|test| {
             let mut build = Build::of(slice::from_ref(test), options);
             build.kernels.retain(|_| !test.expected().is_empty());
