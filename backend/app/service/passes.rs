@@ -67,6 +67,14 @@ pub(super) fn make_result(upload: &Upload, run: PassRun, stop: &Interrupt) -> Re
     let name = format!("{stem}.{}.mir", run.recipe.pass_names().replace(", ", "."));
     let document =
         mirscope_report::Document::read(&name, input.document.module().print_only(&function));
+    // Spill code can take a large function past the reader's limits.
+    if let Some(cause) = document.unreadable() {
+        let advice = "`mirscope run` prints it all the same.";
+        return Err(Error::Unusable(format!(
+            "The result cannot be shown. {} {advice}",
+            cause.message
+        )));
+    }
     let mut result = Upload {
         documents: vec![document],
         strays: Vec::new(),
