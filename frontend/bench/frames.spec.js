@@ -50,9 +50,12 @@ for (const allocated of [false, true]) {
 test("an allocation", async ({ browser, request, upload }) => {
   const pages = [];
   for (const length of LENGTHS) {
-    const id = (await upload("generated.mir", generateKernel(length))).replace("/u/", "");
-    const data = { passes: ["regalloc"], vgprs: 24 };
+    // Its last instruction would need more registers at once than the budget has.
+    const text = generateKernel(length).replace(/S_ENDPGM.*/, "S_ENDPGM 0");
+    const id = (await upload("generated.mir", text)).replace("/u/", "");
+    const data = { passes: ["regalloc"] };
     const run = await request.post(`/api/v1/uploads/${id}/functions/0/runs`, { data, timeout: 0 });
+    expect(run.status(), await run.text()).toBe(201);
     const page = await browser.newPage();
     await page.goto(`/c/${(await run.json()).id}`);
     pages.push(page);
