@@ -36,7 +36,7 @@ pub struct Diff {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
+pub enum Format {
     Text,
     Json,
     Markdown,

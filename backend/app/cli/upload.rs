@@ -10,6 +10,7 @@ use serde_json::Value;
 use ureq::http::Response;
 use ureq::unversioned::multipart::{Form, Part};
 
+use super::diff::Format;
 use super::{Outcome, client, io};
 use crate::project::{Place, Project};
 use crate::service::NewFile;
@@ -41,13 +42,6 @@ pub struct Upload {
     format: Format,
     #[command(flatten)]
     target: Target,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
-    Markdown,
 }
 
 impl Upload {

@@ -17,6 +17,8 @@ use crate::store::{Secret, Token};
 /// A browser that has signed in sends its token in this cookie.
 pub const COOKIE_NAME: &str = "mirscope_token";
 
+pub const UNKNOWN_TOKEN: &str = "That token is unknown here, or has been revoked.";
+
 const HOW_TO_GET_ONE: &str = "The service's operator makes one with `mirscope token create`. Sign \
     in with it at /sign-in, or send it as `Authorization: Bearer TOKEN`; mirscope's commands take \
     it from MIRSCOPE_TOKEN.";
@@ -38,7 +40,7 @@ impl Caller {
     pub fn require_admitted(&self) -> Result<()> {
         let cause = match (self.is_welcome || self.token.is_some(), self.has_presented_one) {
             (true, _) => return Ok(()),
-            (false, true) => "That token is unknown here, or has been revoked.",
+            (false, true) => UNKNOWN_TOKEN,
             (false, false) => "A link alone only reads. This needs a token.",
         };
         Err(Error::Unauthorized(format!("{cause} {HOW_TO_GET_ONE}")))

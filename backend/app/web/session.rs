@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::Site;
-use super::caller::{COOKIE_NAME, Caller};
+use super::caller::{COOKIE_NAME, Caller, UNKNOWN_TOKEN};
 use super::extract::JsonBody;
 use crate::error::{Error, Result};
 use crate::store::{Secret, Token};
@@ -38,9 +38,11 @@ pub async fn create(
     JsonBody(body): JsonBody<SignIn>,
 ) -> Result<Response> {
     let secret = Secret::presented(&body.token);
-    site.service.store.token(&secret).await?.ok_or_else(|| {
-        Error::Unauthorized("That token is unknown here, or has been revoked.".into())
-    })?;
+    site.service
+        .store
+        .token(&secret)
+        .await?
+        .ok_or_else(|| Error::Unauthorized(UNKNOWN_TOKEN.into()))?;
     Ok(set_cookie(&site, secret.reveal(), LIFETIME_SECONDS))
 }
 
